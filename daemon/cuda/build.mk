@@ -1,0 +1,29 @@
+# CUDA=auto builds this back end where nvcc is found, CUDA=yes insists, and CUDA=no leaves it out.
+
+ifeq ($(CUDA),no)
+override NVCC :=
+else
+NVCC ?= $(firstword $(wildcard $(addsuffix /bin/nvcc,$(CUDA_HOME) $(CUDA_PATH))) \
+    $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc /opt/cuda/bin/nvcc))
+endif
+ifeq ($(CUDA)$(NVCC),yes)
+$(error CUDA=yes, but nvcc was not found: put it on PATH or set CUDA_HOME)
+endif
+
+ifneq ($(NVCC),)
+CUDA_ROOT   := $(abspath $(dir $(realpath $(NVCC)))..)
+CUDA_CFLAGS := $(if $(filter /usr,$(CUDA_ROOT)),,-isystem $(CUDA_ROOT)/include)
+CUDA_LIBS   := $(foreach lib,$(wildcard $(CUDA_ROOT)/lib64/libcudart.so),-L$(dir $(lib)) \
+    -Wl,-rpath,$(dir $(lib))) -lcusolver -lcublas -lcudart -lstdc++
+
+# Machine code for these, and PTX of the last for whatever is newer.
+CUDA_ARCHS ?= 75 80 90
+NVCC_FLAGS  = -std=c++17 -O3 -lineinfo -I. -Xcompiler -fPIC,-Wall,-Wextra \
+    $(if $(WERROR),-Werror all-warnings -Xcompiler -Werror) \
+    $(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
+    -gencode arch=compute_$(lastword $(CUDA_ARCHS)),code=compute_$(lastword $(CUDA_ARCHS))
+
+$(BUILD)/obj/%.o: %.cu
+	@mkdir -p $(@D)
+	$(NVCC) $(NVCC_FLAGS) -MMD -MP -c $< -o $@
+endif

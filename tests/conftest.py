@@ -1,0 +1,33 @@
+"""Fixtures that every test shares, and the closing line of a run."""
+
+import pytest
+from support.daemon import Daemon, skip_unless_usable
+
+
+@pytest.fixture(scope="session", params=["cpu", "cuda"])
+def backend(request):
+    """Runs a test on each back end."""
+    skip_unless_usable(request.param)
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def daemon(backend):
+    """A daemon on each back end that tests share, and so must leave serving."""
+    with Daemon(backend) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def cpu_daemon():
+    """A shared daemon for tests to which the back end makes no difference."""
+    with Daemon("cpu") as running:
+        yield running
+
+
+def pytest_unconfigure(config):
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and not config.option.collectonly:
+        count = {name: len(reports) for name, reports in reporter.stats.items()}
+        failed = count.get("failed", 0) + count.get("error", 0)
+        print(f"{count.get('passed', 0)} passed, {failed} failed, {count.get('skipped', 0)} skipped")

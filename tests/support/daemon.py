@@ -1,0 +1,73 @@
+"""Where the programs under test are, and a daemon on a socket of its own."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = (ROOT / os.environ.get("EIGMUX_TEST_BUILD", "build")).resolve()
+SANITIZED = BUILD / "sanitized"
+MATRICES = Path(os.environ.get("EIGMUX_TEST_MATRICES", ROOT.parent / "shared/matrices")).resolve()
+HAS_GPU = Path("/dev/nvidiactl").exists()
+
+
+def skip_unless_usable(backend):
+    if backend in ("cuda", "auto") and not HAS_GPU:
+        pytest.skip("needs an NVIDIA GPU")
+    if backend in ("cuda", "auto") and not (BUILD / "lib/eigmux/cuda.so").exists():
+        pytest.skip("built without CUDA")
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.005)
+
+
+class Daemon:
+    """`with Daemon("cpu") as daemon:` serves on daemon.socket, and must end cleanly.
+
+    EIGMUX_TEST_WRAPPER is a command to run it under, such as compute-sanitizer.
+    """
+
+    def __init__(self, backend, build=BUILD, socket=None, arguments=(), env=None):
+        self.backend = backend
+        self.build = build
+        self.folder = Path(tempfile.mkdtemp(prefix="eigmux-test-"))
+        self.socket = socket or self.folder / "socket"
+        self.env = {**os.environ, **(env or {}), "EIGMUX_SOCKET": str(self.socket)}
+        wrapper = shlex.split(os.environ.get("EIGMUX_TEST_WRAPPER", ""))
+        self.command = [*wrapper, build / "bin/eigmuxd", "--backend", backend, *arguments]
+
+    def __enter__(self):
+        with open(self.folder / "log", "w") as log:
+            self.process = subprocess.Popen(self.command, env=self.env, stdout=log, stderr=log)
+        wait_until(lambda: "ready" in self.log() or self.process.poll() is not None, 300)
+        assert self.process.poll() is None, self.log()
+        return self
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        try:
+            status = self.process.wait(60)
+        finally:
+            self.process.kill()
+            log = self.log()
+            shutil.rmtree(self.folder)
+        assert status == 0 and "Sanitizer" not in log and "runtime error" not in log, log
+
+    def log(self):
+        return (self.folder / "log").read_text(errors="replace")
+
+    def run(self, *command, timeout=120, **options):
+        """Runs a client of this daemon. A relative program path is taken from the build."""
+        command = [self.build / command[0], *command[1:]]
+        options = {"env": self.env, "capture_output": True, "text": True, **options}
+        return subprocess.run(command, timeout=timeout, check=False, **options)
