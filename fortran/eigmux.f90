@@ -1,0 +1,16 @@
+!> Symmetric eigenproblems and vector adds, served by eigmuxd. See docs/fortran.md.
+module eigmux
+    use eigmux_adds
+    use eigmux_arrays
+    use eigmux_connections
+    use eigmux_constants
+    use eigmux_eigensolvers
+    use eigmux_lapack_shaped
+    use eigmux_outcomes
+    use eigmux_pointers
+    use eigmux_problems
+    use eigmux_reports
+    implicit none
+    public
+    private :: handle_of, report
+end module
