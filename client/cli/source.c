@@ -1,0 +1,87 @@
+#include "client/cli/source.h"
+
+#include "client/cli/memory.h"
+#include "client/cli/scalar.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { EXCERPT_BYTES = 40 };
+_Static_assert(sizeof(excerpt) >= EXCERPT_BYTES * (sizeof "\\xff" - 1) + sizeof "...", "too small");
+
+bool span_starts_with(span s, const char *prefix)
+{
+    return span_size(s) >= strlen(prefix) && memcmp(s.at, prefix, strlen(prefix)) == 0;
+}
+
+excerpt span_excerpt(span s)
+{
+    excerpt shown = {""};
+    char *out = shown.text;
+    for (size_t k = 0; k < span_size(s) && k < EXCERPT_BYTES; k++) {
+        unsigned char byte = (unsigned char)s.at[k];
+        out += sprintf(out, byte >= ' ' && byte <= '~' ? "%c" : "\\x%02x", byte);
+    }
+    if (span_size(s) > EXCERPT_BYTES)
+        sprintf(out, "...");
+    return shown;
+}
+
+static size_t line_number(span text, const char *place)
+{
+    size_t line = 1;
+    for (const char *p = text.at; p < place; p++)
+        line += *p == '\n' || (*p == '\r' && (p + 1 == text.end || p[1] != '\n'));
+    return line;
+}
+
+static void append(char *message, const char *format, va_list arguments)
+{
+    size_t used = strlen(message);
+    vsnprintf(message + used, MATRIX_MESSAGE_BYTES - used, format, arguments);
+}
+
+bool source_refuse(const source *file, const char *place, const char *format, ...)
+{
+    if (place)
+        snprintf(file->message, MATRIX_MESSAGE_BYTES, "%s: line %zu: ", file->name,
+                 line_number(file->bytes, place));
+    else
+        snprintf(file->message, MATRIX_MESSAGE_BYTES, "%s: ", file->name);
+    va_list arguments;
+    va_start(arguments, format);
+    append(file->message, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+void source_note(const source *file, const char *format, ...)
+{
+    size_t used = strlen(file->message);
+    snprintf(file->message + used, MATRIX_MESSAGE_BYTES - used,
+             used ? "%.0s; " : "%s: ", file->name);
+    va_list arguments;
+    va_start(arguments, format);
+    append(file->message, format, arguments);
+    va_end(arguments);
+}
+
+bool source_check_shape(const source *file, const char *place, double rows, double columns,
+                        eigmux_type type)
+{
+    if (rows != columns)
+        return source_refuse(file, place, "the matrix is %.16g x %.16g, not square", rows, columns);
+    double bytes = rows * columns * (double)scalar_bytes(type);
+    if (bytes > memory_total())
+        return source_refuse(file, place,
+                             "too large: a dense %.16g x %.16g matrix needs %.4g GiB of memory, "
+                             "and this machine has %.4g GiB",
+                             rows, columns, bytes / 0x1p30, memory_total() / 0x1p30);
+    return true;
+}
+
+bool source_out_of_memory(const source *file)
+{
+    return source_refuse(file, NULL, "not enough memory to read it");
+}
