@@ -1,0 +1,106 @@
+/* A request's parameters, their defaults and their checks. The library and the daemon run the
+ * same checks, so both give the same status and sentence. */
+#ifndef PROTO_REQUEST_H
+#define PROTO_REQUEST_H
+
+#include "proto/fault.h"
+#include "proto/layout.h"
+#include "proto/scalar.h"
+
+typedef enum method {
+    METHOD_HELLO,
+    METHOD_STATUS,
+    METHOD_DEVICES,
+    METHOD_ATTACH,
+    METHOD_DETACH,
+    METHOD_ALLOC,
+    METHOD_FREE,
+    METHOD_COPY,
+    METHOD_ADD,
+    METHOD_SOLVE,
+    METHOD_CANCEL,   /* a notification to the daemon */
+    METHOD_PROGRESS, /* a notification from it */
+    METHODS
+} method;
+
+/* A job's arrays. The inputs come first. */
+enum {
+    SLOT_A,
+    SLOT_B,
+    SLOT_W,
+    SLOT_VECTORS,
+    SLOT_FACTOR,
+    SLOTS,
+    SLOT_FIRST_OUTPUT = SLOT_W,
+    SLOT_C = SLOT_W,
+    SLOT_FROM = SLOT_A,
+    SLOT_TO = SLOT_W,
+};
+
+#define UNSET INT64_MIN
+
+/* Borrowed from a message or a caller. Absent where `data` is NULL. */
+typedef struct bytes {
+    const void *data;
+    size_t size;
+} bytes;
+
+typedef enum place { PLACE_ABSENT, PLACE_INLINE, PLACE_REGION, PLACE_BUFFER } place;
+
+typedef struct operand {
+    place place;
+    bytes payload; /* of an inline input, which is packed */
+    int64_t handle, offset, ld, stride;
+} operand;
+
+typedef struct request {
+    method method;
+    eigmux_type type;
+    int64_t n;     /* a solve's order, an add's length, or the bytes of a copy or an alloc */
+    int64_t count; /* UNSET: not a batch */
+    int64_t itype;
+    char jobz, uplo, range;
+    int64_t il, iu;
+    double vl, vu;
+    int64_t device; /* UNSET: any */
+    double deadline;
+    operand arrays[SLOTS];
+
+    int64_t version;
+    bytes session;
+    int64_t handle; /* to detach or free */
+    int64_t id;     /* of the request that a notification is about */
+    char stage[EIGMUX_NAME_BYTES];
+} request;
+
+/* Sets every parameter to its default. */
+void request_init(request *r, method m);
+
+static inline bool method_is_job(method m)
+{
+    return m == METHOD_SOLVE || m == METHOD_ADD || m == METHOD_COPY;
+}
+
+static inline int64_t request_members(const request *r)
+{
+    return r->count == UNSET ? 1 : r->count;
+}
+
+/* Checks a job's arguments in LAPACK's order, makes its letters capitals, and fills in each `ld`
+ * and `stride`. After it no shape's size or extent overflows. */
+int request_check(request *r, fault *f);
+
+/* For a checked job. */
+shape request_shape(const request *r, int slot);
+size_t request_extent(const request *r, int slot);
+size_t request_alignment(const request *r);
+const char *request_slot_name(const request *r, int slot);
+/* Refuses an add or a copy whose output overlaps an input without being that input. Only arrays
+ * that have `data` are compared. */
+int request_check_overlap(const request *r, const view arrays[SLOTS], fault *f);
+int request_check_order(const request *r, int64_t max_order, fault *f);
+
+/* Puts one problem's non-zero result into words, and returns it. */
+int request_explain(const request *r, int64_t member, int info, fault *f);
+
+#endif
