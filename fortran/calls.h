@@ -28,6 +28,9 @@ int solve_wait(solve_job *job);
 
 int add_views(eigmux *mux, const view *a, const view *b, const view *c);
 
+/* Fills `extent`, which has `rank` entries. On failure *memory is NULL. */
+int pointer_alloc(int element_bytes, int rank, const view *shape, int64_t *extent, void **memory);
+
 /* Takes either `type` and `shape`, or `mold`. A NULL number is one that the user left out, and
  * numbers count elements. */
 int buffer_alloc(eigmux *mux, const int *type, const view *shape, const view *mold, view *buffer);

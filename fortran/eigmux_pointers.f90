@@ -1,4 +1,4 @@
-!> eigmux_alloc arrays as Fortran pointers. descriptor.c does the work for every type and rank.
+!> eigmux_alloc arrays as Fortran pointers.
 module eigmux_pointers
     use, intrinsic :: iso_c_binding
     use eigmux_arrays, only: eigmux_array, host => eigmux_host_array
@@ -7,8 +7,14 @@ module eigmux_pointers
     private
     public :: eigmux_alloc, eigmux_free
 
+    ! Each rank has its own procedure, since gfortran reads the descriptor of a pointer that it
+    ! passes as assumed-rank, and this one may be undefined.
     interface eigmux_alloc
-        module procedure alloc_real32, alloc_real64, alloc_complex32, alloc_complex64, alloc_int32
+        module procedure alloc_real32_1, alloc_real32_2, alloc_real32_3
+        module procedure alloc_real64_1, alloc_real64_2, alloc_real64_3
+        module procedure alloc_complex32_1, alloc_complex32_2, alloc_complex32_3
+        module procedure alloc_complex64_1, alloc_complex64_2, alloc_complex64_3
+        module procedure alloc_int32_1, alloc_int32_2, alloc_int32_3
     end interface
 
     interface eigmux_free
@@ -39,71 +45,89 @@ module eigmux_pointers
     end interface
 
     interface
-        integer(c_int) function pointer_alloc_real32(array, shape) bind(C)
+        integer(c_int) function pointer_alloc(element_bytes, rank, shape, extent, memory) bind(C)
             import
-            real(c_float), pointer, intent(out) :: array(..)
+            integer(c_int), value :: element_bytes, rank
             type(eigmux_array), intent(in) :: shape
-        end function
-
-        integer(c_int) function pointer_alloc_real64(array, shape) bind(C)
-            import
-            real(c_double), pointer, intent(out) :: array(..)
-            type(eigmux_array), intent(in) :: shape
-        end function
-
-        integer(c_int) function pointer_alloc_complex32(array, shape) bind(C)
-            import
-            complex(c_float), pointer, intent(out) :: array(..)
-            type(eigmux_array), intent(in) :: shape
-        end function
-
-        integer(c_int) function pointer_alloc_complex64(array, shape) bind(C)
-            import
-            complex(c_double), pointer, intent(out) :: array(..)
-            type(eigmux_array), intent(in) :: shape
-        end function
-
-        integer(c_int) function pointer_alloc_int32(array, shape) bind(C)
-            import
-            integer(c_int32_t), pointer, intent(out) :: array(..)
-            type(eigmux_array), intent(in) :: shape
+            integer(c_int64_t), intent(out) :: extent(rank)
+            type(c_ptr), intent(out) :: memory
         end function
     end interface
 
 contains
 
-    subroutine alloc_real32(array, shape, stat, errmsg)
-        real(c_float), pointer, intent(out) :: array(..)
-        include "alloc_options.inc"
-
-        call report(pointer_alloc_real32(array, host(shape)), stat, errmsg)
+    subroutine alloc_real32_1(array, shape, stat, errmsg)
+        real(c_float), pointer, intent(out) :: array(:)
+        include "alloc_body.inc"
     end subroutine
 
-    subroutine alloc_real64(array, shape, stat, errmsg)
-        real(c_double), pointer, intent(out) :: array(..)
-        include "alloc_options.inc"
-
-        call report(pointer_alloc_real64(array, host(shape)), stat, errmsg)
+    subroutine alloc_real32_2(array, shape, stat, errmsg)
+        real(c_float), pointer, intent(out) :: array(:, :)
+        include "alloc_body.inc"
     end subroutine
 
-    subroutine alloc_complex32(array, shape, stat, errmsg)
-        complex(c_float), pointer, intent(out) :: array(..)
-        include "alloc_options.inc"
-
-        call report(pointer_alloc_complex32(array, host(shape)), stat, errmsg)
+    subroutine alloc_real32_3(array, shape, stat, errmsg)
+        real(c_float), pointer, intent(out) :: array(:, :, :)
+        include "alloc_body.inc"
     end subroutine
 
-    subroutine alloc_complex64(array, shape, stat, errmsg)
-        complex(c_double), pointer, intent(out) :: array(..)
-        include "alloc_options.inc"
-
-        call report(pointer_alloc_complex64(array, host(shape)), stat, errmsg)
+    subroutine alloc_real64_1(array, shape, stat, errmsg)
+        real(c_double), pointer, intent(out) :: array(:)
+        include "alloc_body.inc"
     end subroutine
 
-    subroutine alloc_int32(array, shape, stat, errmsg)
-        integer(c_int32_t), pointer, intent(out) :: array(..)
-        include "alloc_options.inc"
+    subroutine alloc_real64_2(array, shape, stat, errmsg)
+        real(c_double), pointer, intent(out) :: array(:, :)
+        include "alloc_body.inc"
+    end subroutine
 
-        call report(pointer_alloc_int32(array, host(shape)), stat, errmsg)
+    subroutine alloc_real64_3(array, shape, stat, errmsg)
+        real(c_double), pointer, intent(out) :: array(:, :, :)
+        include "alloc_body.inc"
+    end subroutine
+
+    subroutine alloc_complex32_1(array, shape, stat, errmsg)
+        complex(c_float), pointer, intent(out) :: array(:)
+        include "alloc_body.inc"
+    end subroutine
+
+    subroutine alloc_complex32_2(array, shape, stat, errmsg)
+        complex(c_float), pointer, intent(out) :: array(:, :)
+        include "alloc_body.inc"
+    end subroutine
+
+    subroutine alloc_complex32_3(array, shape, stat, errmsg)
+        complex(c_float), pointer, intent(out) :: array(:, :, :)
+        include "alloc_body.inc"
+    end subroutine
+
+    subroutine alloc_complex64_1(array, shape, stat, errmsg)
+        complex(c_double), pointer, intent(out) :: array(:)
+        include "alloc_body.inc"
+    end subroutine
+
+    subroutine alloc_complex64_2(array, shape, stat, errmsg)
+        complex(c_double), pointer, intent(out) :: array(:, :)
+        include "alloc_body.inc"
+    end subroutine
+
+    subroutine alloc_complex64_3(array, shape, stat, errmsg)
+        complex(c_double), pointer, intent(out) :: array(:, :, :)
+        include "alloc_body.inc"
+    end subroutine
+
+    subroutine alloc_int32_1(array, shape, stat, errmsg)
+        integer(c_int32_t), pointer, intent(out) :: array(:)
+        include "alloc_body.inc"
+    end subroutine
+
+    subroutine alloc_int32_2(array, shape, stat, errmsg)
+        integer(c_int32_t), pointer, intent(out) :: array(:, :)
+        include "alloc_body.inc"
+    end subroutine
+
+    subroutine alloc_int32_3(array, shape, stat, errmsg)
+        integer(c_int32_t), pointer, intent(out) :: array(:, :, :)
+        include "alloc_body.inc"
     end subroutine
 end module

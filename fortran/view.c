@@ -61,28 +61,32 @@ static int64_t integer_at(const view *integers, int index)
     return integers->type == VIEW_INT64 ? *(const int64_t *)entry : *(const int32_t *)entry;
 }
 
+int view_read_shape(const view *shape, int64_t element_bytes, view_shape *read)
+{
+    bool integers = shape->type == EIGMUX_INT32 || shape->type == VIEW_INT64;
+    int64_t rank = view_elements(shape);
+    *read = (view_shape){.rank = (int)rank, .bytes = element_bytes};
+    if (!integers || shape->rank > 1 || rank < 0 || rank > VIEW_MAX_RANK)
+        return failure_raise(EIGMUX_EINVAL, "shape is %s, but must list at most %d integers",
+                             view_describe(shape).text, VIEW_MAX_RANK);
+    for (int axis = 0; axis < rank; axis++) {
+        int64_t extent = read->extent[axis] = integer_at(shape, axis);
+        if (extent < 0)
+            return failure_raise(EIGMUX_EINVAL, "shape has the negative extent %" PRId64, extent);
+        if (__builtin_mul_overflow(read->bytes, extent, &read->bytes))
+            return failure_raise(EIGMUX_ENOMEM, "an array of that shape has over 2^63 bytes");
+    }
+    return 0;
+}
+
 int view_from_shape(int type, const view *shape, view *array)
 {
     if (type < EIGMUX_FLOAT64 || type > EIGMUX_INT32)
         return failure_raise(EIGMUX_EINVAL, "the type must be real or complex of kind real32 or "
                                             "real64, or integer(int32)");
-    bool integers = shape->type == EIGMUX_INT32 || shape->type == VIEW_INT64;
-    int64_t rank = view_elements(shape);
-    if (!integers || shape->rank > 1 || rank < 0 || rank > VIEW_MAX_RANK)
-        return failure_raise(EIGMUX_EINVAL, "shape is %s, but must list at most %d integers",
-                             view_describe(shape).text, VIEW_MAX_RANK);
-
-    int64_t extent[VIEW_MAX_RANK];
-    int64_t bytes = types[type].bytes;
-    for (int axis = 0; axis < rank; axis++) {
-        extent[axis] = integer_at(shape, axis);
-        if (extent[axis] < 0)
-            return failure_raise(EIGMUX_EINVAL, "shape has the negative extent %" PRId64,
-                                 extent[axis]);
-        if (__builtin_mul_overflow(bytes, extent[axis], &bytes))
-            return failure_raise(EIGMUX_ENOMEM, "an array of that shape has over 2^63 bytes");
-    }
-    *array = view_packed(type, (int)rank, extent);
+    view_shape read;
+    TRY(view_read_shape(shape, types[type].bytes, &read));
+    *array = view_packed(type, read.rank, read.extent);
     return 0;
 }
 

@@ -26,6 +26,12 @@ typedef struct view {
     int64_t step[VIEW_MAX_RANK]; /* bytes from one index to the next; may be negative */
 } view;
 
+typedef struct view_shape {
+    int rank;
+    int64_t extent[VIEW_MAX_RANK];
+    int64_t bytes;
+} view_shape;
+
 /* Room for the name of any type with any shape. */
 typedef struct view_text {
     char text[32 + VIEW_MAX_RANK * 24];
@@ -38,7 +44,8 @@ bool view_is_packed(const view *array);
 
 /* An array of that type and shape with no gaps, which is nowhere yet. */
 view view_packed(int type, int rank, const int64_t *extent);
-/* The same from a user's `shape`: an integer, or an array of them, of either kind. */
+/* These take a user's `shape`: an integer, or an array of them, of either kind. */
+int view_read_shape(const view *shape, int64_t element_bytes, view_shape *read);
 int view_from_shape(int type, const view *shape, view *array);
 
 /* Refuse, under the argument's name, a view that cannot be used, or is not of `model`'s type and
