@@ -1,3 +1,16 @@
 # The readers of matrix.h need only libc and libm, so that tests and benchmarks can link them.
 MATRIX_OBJECTS := $(call objects,$(addprefix client/cli/,matrix matrix_read source hermitian \
     mtx mtx_header numbers decimal npy memory parallel))
+
+PRODUCT += $(BUILD)/bin/eigmux
+
+$(BUILD)/bin/eigmux: $(call objects,$(wildcard client/cli/*.c)) $(LIBEIGMUX)
+	@mkdir -p $(@D)
+	$(CC) $(LINK_FLAGS) $(filter %.o,$^) $(LINK_LIBEIGMUX) $(LAPACK_LIBS) -lm -o $@
+
+TESTS += $(BUILD)/tests/read_matrix
+
+$(BUILD)/tests/read_matrix: $(MATRIX_OBJECTS) \
+    $(call objects,tests/system/readers/read_matrix.c client/cli/matrix_write.c)
+	@mkdir -p $(@D)
+	$(CC) $(LINK_FLAGS) $^ -lm -o $@

@@ -1,8 +1,8 @@
 #include "client/cli/hermitian.h"
 
+#include "client/cli/element.h"
 #include "client/cli/memory.h"
 #include "client/cli/parallel.h"
-#include "client/cli/scalar.h"
 
 #include <float.h>
 #include <stdatomic.h>
@@ -11,12 +11,12 @@
 #include <sys/param.h>
 
 /* A tile and its mirror image stay in the cache together. */
-enum { TILE = 64 };
+enum { TILE = 128 };
 
 /* A place in the lower triangle, diagonal included, and its mirror image. */
 typedef struct pair {
     int64_t row, column;
-    scalar lower, upper;
+    element lower, upper;
 } pair;
 
 typedef struct comparison {
@@ -39,34 +39,43 @@ typedef struct printed {
 
 static inline pair pair_at(const matrix *m, int64_t row, int64_t column)
 {
-    return (pair){row, column, scalar_get(m->type, m->data, row + column * m->n),
-                  scalar_get(m->type, m->data, column + row * m->n)};
+    return (pair){row, column, element_get(m->type, m->data, row + column * m->n),
+                  element_get(m->type, m->data, column + row * m->n)};
 }
 
-static inline void pair_store(const matrix *m, pair p, scalar lower, scalar upper)
+static inline void pair_store(const matrix *m, pair p, element lower, element upper)
 {
-    scalar_set(m->type, m->data, p.column + p.row * m->n, upper);
-    scalar_set(m->type, m->data, p.row + p.column * m->n, lower);
+    element_set(m->type, m->data, p.column + p.row * m->n, upper);
+    element_set(m->type, m->data, p.row + p.column * m->n, lower);
 }
 
-/* Visits one of `parts` shares of the pairs. Inlining it inlines the visitor too. */
-__attribute__((always_inline)) static inline void
-visit_pairs(const matrix *m, int part, int parts, void (*visit)(const matrix *, pair, void *),
-            void *context)
+#define INLINED __attribute__((always_inline)) static inline
+
+typedef void visitor(const matrix *m, pair p, void *context);
+
+INLINED void visit_tiles(const matrix m, int part, int parts, visitor *visit, void *context)
 {
-    for (int64_t left = (int64_t)part * TILE; left < m->n; left += (int64_t)parts * TILE)
-        for (int64_t top = left; top < m->n; top += TILE)
-            for (int64_t column = left; column < MIN(left + TILE, m->n); column++)
-                for (int64_t row = MAX(top, column); row < MIN(top + TILE, m->n); row++)
-                    visit(m, pair_at(m, row, column), context);
+    for (int64_t left = (int64_t)part * TILE; left < m.n; left += (int64_t)parts * TILE)
+        for (int64_t top = left; top < m.n; top += TILE)
+            for (int64_t column = left; column < MIN(left + TILE, m.n); column++)
+                for (int64_t row = MAX(top, column); row < MIN(top + TILE, m.n); row++)
+                    visit(&m, pair_at(&m, row, column), context);
+}
+
+/* Visits one of `parts` shares of the pairs. The commonest type gets a loop compiled for it. */
+INLINED void visit_pairs(const matrix *m, int part, int parts, visitor *visit, void *context)
+{
+    if (m->type == EIGMUX_FLOAT64)
+        visit_tiles((matrix){EIGMUX_FLOAT64, m->n, m->data}, part, parts, visit, context);
+    else
+        visit_tiles(*m, part, parts, visit, context);
 }
 
 /* The difference is not zero for NaN or Inf either. */
 static inline void compare_pair(const matrix *m, pair p, void *differs)
 {
     (void)m;
-    if (p.lower - conj(p.upper) != 0)
-        *(bool *)differs = true;
+    *(bool *)differs |= p.lower - conj(p.upper) != 0;
 }
 
 static void compare_part(void *context, int part, int parts)
@@ -78,10 +87,15 @@ static void compare_part(void *context, int part, int parts)
         c->differs = true;
 }
 
+static int parts_for(const matrix *m)
+{
+    return parallel_parts((size_t)(m->n * m->n) * element_bytes(m->type));
+}
+
 static bool is_finite_and_hermitian(const matrix *m)
 {
     comparison c = {.m = m};
-    parallel_run(parallel_parts((size_t)(m->n * m->n) * scalar_bytes(m->type)), compare_part, &c);
+    parallel_run(parts_for(m), compare_part, &c);
     return !c.differs;
 }
 
@@ -96,7 +110,7 @@ static void transpose_part(void *m, int part, int parts)
     visit_pairs(m, part, parts, swap_pair, NULL);
 }
 
-static inline bool is_finite(scalar value)
+static inline bool is_finite(element value)
 {
     return isfinite(creal(value)) && isfinite(cimag(value));
 }
@@ -111,7 +125,7 @@ static inline void survey_pair(const matrix *m, pair p, void *context)
     }
     s->has_lower |= p.row != p.column && p.lower != 0;
     s->has_upper |= p.row != p.column && p.upper != 0;
-    double size = MAX(scalar_size(p.lower), scalar_size(p.upper));
+    double size = MAX(element_size(p.lower), element_size(p.upper));
     s->sizes[p.row] = MAX(s->sizes[p.row], size);
     s->sizes[p.column] = MAX(s->sizes[p.column], size);
 }
@@ -139,25 +153,25 @@ static inline void reconcile_pair(const matrix *m, pair p, void *context)
 {
     survey *s = context;
     if (p.row != p.column && s->has_lower != s->has_upper) {
-        scalar value = s->has_lower ? p.lower : conj(p.upper);
+        element value = s->has_lower ? p.lower : conj(p.upper);
         pair_store(m, p, value, conj(value));
     } else if (p.lower != conj(p.upper)) {
         double scale = MAX(MIN(s->sizes[p.row], s->sizes[p.column]), s->typical_size);
-        double asymmetry = scalar_size(p.lower - conj(p.upper)) / scale;
+        double asymmetry = element_size(p.lower - conj(p.upper)) / scale;
         if (asymmetry > s->asymmetry) {
             s->asymmetry = asymmetry;
             s->worst = p;
         }
-        scalar mean = p.lower / 2 + conj(p.upper) / 2;
+        element mean = p.lower / 2 + conj(p.upper) / 2;
         pair_store(m, p, mean, conj(mean));
     }
 }
 
-static printed print_value(eigmux_type type, scalar value)
+static printed print_value(eigmux_type type, element value)
 {
     printed out;
-    int digits = scalar_is_single(type) ? FLT_DIG : DBL_DIG;
-    if (scalar_is_complex(type))
+    int digits = element_is_single(type) ? FLT_DIG : DBL_DIG;
+    if (element_is_complex(type))
         snprintf(out.text, sizeof out.text, "%.*g%+.*gi", digits, creal(value), digits,
                  cimag(value));
     else
@@ -181,7 +195,7 @@ static bool refuse_asymmetry(const source *file, eigmux_type type, pair p)
         return source_refuse(file, NULL, "not Hermitian: row %lld, column %lld is %s, not real",
                              row, column, print_value(type, p.lower).text);
     const char *property = "symmetric";
-    if (scalar_is_complex(type))
+    if (element_is_complex(type))
         property = p.lower == p.upper ? "Hermitian, but complex symmetric" : "Hermitian";
     return source_refuse(file, NULL,
                          "not %s: row %lld, column %lld is %s, and row %lld, column %lld is %s",
@@ -196,7 +210,7 @@ static bool reconcile(const source *file, const matrix *m, survey *s)
         return refuse_nonfinite(file, m->type, s->nonfinite);
     s->typical_size = typical_size(s->sizes, m->n);
     visit_pairs(m, 0, 1, reconcile_pair, s);
-    if (s->asymmetry > sqrt(scalar_is_single(m->type) ? FLT_EPSILON : DBL_EPSILON))
+    if (s->asymmetry > sqrt(element_is_single(m->type) ? FLT_EPSILON : DBL_EPSILON))
         return refuse_asymmetry(file, m->type, s->worst);
     if (s->has_lower != s->has_upper)
         source_note(file, "only the %s triangle is filled, so it stands for both",
@@ -210,9 +224,8 @@ static bool reconcile(const source *file, const matrix *m, survey *s)
 bool hermitian_complete(const source *file, matrix *m, bool row_major)
 {
     bool exact = is_finite_and_hermitian(m);
-    if (row_major && (!exact || scalar_is_complex(m->type)))
-        parallel_run(parallel_parts((size_t)(m->n * m->n) * scalar_bytes(m->type)), transpose_part,
-                     m);
+    if (row_major && (!exact || element_is_complex(m->type)))
+        parallel_run(parts_for(m), transpose_part, m);
     if (exact)
         return true;
     survey s = {.sizes = memory_zeroed(2 * (size_t)m->n, sizeof(double))};

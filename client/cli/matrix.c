@@ -1,13 +1,13 @@
 #include "client/cli/matrix.h"
 
+#include "client/cli/element.h"
 #include "client/cli/memory.h"
-#include "client/cli/scalar.h"
 
 #include <stdlib.h>
 
 bool matrix_alloc(matrix *m, eigmux_type type, int64_t n)
 {
-    void *data = memory_zeroed((size_t)(n * n), scalar_bytes(type));
+    void *data = memory_zeroed((size_t)(n * n), element_bytes(type));
     *m = data ? (matrix){type, n, data} : (matrix){0};
     return data != NULL;
 }
@@ -20,7 +20,7 @@ bool matrix_convert(matrix *m, eigmux_type type)
     if (!matrix_alloc(&converted, type, m->n))
         return false;
     for (int64_t k = 0; k < m->n * m->n; k++)
-        scalar_set(type, converted.data, k, scalar_get(m->type, m->data, k));
+        element_set(type, converted.data, k, element_get(m->type, m->data, k));
     matrix_free(m);
     *m = converted;
     return true;

@@ -1,10 +1,10 @@
 #include "client/cli/mtx.h"
 
 #include "client/cli/decimal.h"
+#include "client/cli/element.h"
 #include "client/cli/memory.h"
 #include "client/cli/mtx_header.h"
 #include "client/cli/numbers.h"
-#include "client/cli/scalar.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +14,7 @@ enum { FORMATTED_DIGITS = 3, MIN_FIXED_LINES = 8, MAX_MODEL_LINES = 64 };
 
 typedef struct entry {
     int64_t row, column; /* from 0 */
-    scalar value;
+    element value;
 } entry;
 
 static size_t entry_width(const mtx_header *header)
@@ -22,7 +22,7 @@ static size_t entry_width(const mtx_header *header)
     return header->value_width + (header->coordinate ? 2 : 0);
 }
 
-/* SciPy before 1.12 lists the diagonal of a complex skew-symmetric array. */
+/* Older SciPy (1.10, say) lists the diagonal of a complex skew-symmetric array. */
 static size_t optional_diagonal(const mtx_header *header)
 {
     bool may_be_listed =
@@ -103,13 +103,13 @@ static bool check_last_number(const source *file, span body)
     return true;
 }
 
-static inline scalar next_value(const mtx_header *header, numbers_cursor *cursor)
+static inline element next_value(const mtx_header *header, numbers_cursor *cursor)
 {
     double re = header->value_width > 0 ? numbers_next(cursor) : 1;
-    return scalar_from(re, header->value_width > 1 ? numbers_next(cursor) : 0);
+    return element_from(re, header->value_width > 1 ? numbers_next(cursor) : 0);
 }
 
-static inline scalar mirror_image(mtx_symmetry symmetry, scalar value)
+static inline element mirror_image(mtx_symmetry symmetry, element value)
 {
     if (symmetry == MTX_HERMITIAN)
         return conj(value);
@@ -124,11 +124,11 @@ static void place_array(const mtx_header *header, const numbers *list, matrix *m
         header->symmetry == MTX_SKEW && list->count == header->entries * header->value_width;
     for (int64_t column = 0; column < m->n; column++) {
         for (int64_t row = whole ? 0 : column + no_diagonal; row < m->n; row++) {
-            scalar value = next_value(header, &cursor);
+            element value = next_value(header, &cursor);
             if (!whole)
-                scalar_set(m->type, m->data, column + row * m->n,
-                           mirror_image(header->symmetry, value));
-            scalar_set(m->type, m->data, row + column * m->n, value);
+                element_set(m->type, m->data, column + row * m->n,
+                            mirror_image(header->symmetry, value));
+            element_set(m->type, m->data, row + column * m->n, value);
         }
     }
 }
@@ -158,11 +158,11 @@ static inline bool place_entry(mtx_symmetry symmetry, entry e, uint8_t *listed, 
     int64_t here = e.row + e.column * m->n, opposite = e.column + e.row * m->n;
     bool repeated = is_marked(listed, here);
     if (repeated)
-        e.value += scalar_get(m->type, m->data, here);
+        e.value += element_get(m->type, m->data, here);
     listed[here / 8] |= 1U << here % 8;
-    scalar_set(m->type, m->data, here, e.value);
+    element_set(m->type, m->data, here, e.value);
     if (symmetry != MTX_GENERAL && !is_marked(listed, opposite))
-        scalar_set(m->type, m->data, opposite, mirror_image(symmetry, e.value));
+        element_set(m->type, m->data, opposite, mirror_image(symmetry, e.value));
     return repeated;
 }
 
@@ -210,7 +210,7 @@ bool mtx_parse(const source *file, matrix *m)
     numbers_request request = {
         .text = header.body,
         .limit = (header.entries + optional_diagonal(&header)) * entry_width(&header),
-        .pairs = scalar_is_complex(header.type),
+        .pairs = element_is_complex(header.type),
     };
     numbers list;
     bool parsed = numbers_read(file, request, &list) && check_count(file, &header, &list) &&

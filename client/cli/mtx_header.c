@@ -1,8 +1,8 @@
 #include "client/cli/mtx_header.h"
 
+#include "client/cli/element.h"
 #include "client/cli/memory.h"
 #include "client/cli/numbers.h"
-#include "client/cli/scalar.h"
 
 #include <string.h>
 
@@ -69,7 +69,7 @@ static bool parse_banner(const source *file, span *text, mtx_header *header)
                              "neither Matrix Market nor .npy: it starts with \"%s\", not with a "
                              "banner such as \"%%%%MatrixMarket matrix array real general\"",
                              span_excerpt((span){word.at, line.end}).text);
-    int object, layout, field, symmetry;
+    int object = 0, layout = 0, field = 0, symmetry = 0;
     if (!take_meaning(file, &line, &objects, &object) ||
         !take_meaning(file, &line, &layouts, &layout) ||
         !take_meaning(file, &line, &fields, &field) ||
@@ -78,7 +78,7 @@ static bool parse_banner(const source *file, span *text, mtx_header *header)
     *header = (mtx_header){.coordinate = layout,
                            .value_width = (size_t)field,
                            .symmetry = (mtx_symmetry)symmetry,
-                           .type = scalar_type(field == 2, false)};
+                           .type = element_type(field == 2, false)};
     if (!header->coordinate && header->value_width == 0)
         return source_refuse(file, line.at, "a pattern needs the coordinate layout, not array");
     text->at = line.end;

@@ -1,7 +1,7 @@
 #include "client/cli/npy.h"
 
+#include "client/cli/element.h"
 #include "client/cli/parallel.h"
-#include "client/cli/scalar.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -170,14 +170,14 @@ static double load_real(const char *at, char kind, size_t bytes, char order)
     return bytes == 4 ? narrow.value : wide.value;
 }
 
-static scalar load_entry(const array *a, int64_t index)
+static element load_entry(const array *a, int64_t index)
 {
     const char *at = a->data.at + index * a->dtype.bytes;
-    if (!scalar_is_complex(a->dtype.type))
+    if (!element_is_complex(a->dtype.type))
         return load_real(at, *a->dtype.code, a->dtype.bytes, a->order);
     size_t half = a->dtype.bytes / 2;
-    return scalar_from(load_real(at, 'f', half, a->order),
-                       load_real(at + half, 'f', half, a->order));
+    return element_from(load_real(at, 'f', half, a->order),
+                        load_real(at + half, 'f', half, a->order));
 }
 
 static void load_part(void *context, int part, int parts)
@@ -186,13 +186,13 @@ static void load_part(void *context, int part, int parts)
     int64_t first = a->n * a->n * part / parts, last = a->n * a->n * (part + 1) / parts;
     size_t bytes = a->dtype.bytes;
     if (a->order == NPY_NATIVE_ORDER && strchr("fc", *a->dtype.code) &&
-        bytes == scalar_bytes(a->dtype.type)) {
+        bytes == element_bytes(a->dtype.type)) {
         memcpy((char *)a->entries + first * bytes, a->data.at + first * bytes,
                (last - first) * bytes);
         return;
     }
     for (int64_t k = first; k < last; k++)
-        scalar_set(a->dtype.type, a->entries, k, load_entry(a, k));
+        element_set(a->dtype.type, a->entries, k, load_entry(a, k));
 }
 
 bool npy_parse(const source *file, matrix *m, bool *row_major)

@@ -1,11 +1,15 @@
 #include "client/cli/source.h"
 
+#include "client/cli/element.h"
 #include "client/cli/memory.h"
-#include "client/cli/scalar.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+
+/* A solve holds the matrix, its vectors and a working copy of each. A short sparse file can declare
+ * any size, and must be refused before filling it in runs the machine out of memory. */
+enum { DENSE_COPIES = 4 };
 
 enum { EXCERPT_BYTES = 40 };
 _Static_assert(sizeof(excerpt) >= EXCERPT_BYTES * (sizeof "\\xff" - 1) + sizeof "...", "too small");
@@ -72,10 +76,10 @@ bool source_check_shape(const source *file, const char *place, double rows, doub
 {
     if (rows != columns)
         return source_refuse(file, place, "the matrix is %.16g x %.16g, not square", rows, columns);
-    double bytes = rows * columns * (double)scalar_bytes(type);
+    double bytes = DENSE_COPIES * rows * columns * (double)element_bytes(type);
     if (bytes > memory_total())
         return source_refuse(file, place,
-                             "too large: a dense %.16g x %.16g matrix needs %.4g GiB of memory, "
+                             "too large: a dense %.16g x %.16g problem needs at least %.4g GiB, "
                              "and this machine has %.4g GiB",
                              rows, columns, bytes / 0x1p30, memory_total() / 0x1p30);
     return true;

@@ -1,6 +1,6 @@
-/* The four floating-point types, each handled as a double complex. */
-#ifndef CLI_SCALAR_H
-#define CLI_SCALAR_H
+/* An array element of any of the four floating-point types, handled as a double complex. */
+#ifndef CLI_ELEMENT_H
+#define CLI_ELEMENT_H
 
 #include "eigmux_types.h"
 
@@ -8,42 +8,42 @@
 #include <math.h>
 #include <stdbool.h>
 
-typedef double complex scalar;
+typedef double complex element;
 
 /* CMPLX, which glibc defines for gcc alone. */
-static inline scalar scalar_from(double re, double im)
+static inline element element_from(double re, double im)
 {
     return (union {
                double parts[2];
-               scalar value;
+               element value;
            }){{re, im}}
         .value;
 }
 
-static inline bool scalar_is_complex(eigmux_type type)
+static inline bool element_is_complex(eigmux_type type)
 {
     return type == EIGMUX_COMPLEX128 || type == EIGMUX_COMPLEX64;
 }
 
-static inline bool scalar_is_single(eigmux_type type)
+static inline bool element_is_single(eigmux_type type)
 {
     return type == EIGMUX_FLOAT32 || type == EIGMUX_COMPLEX64;
 }
 
-static inline eigmux_type scalar_type(bool is_complex, bool is_single)
+static inline eigmux_type element_type(bool is_complex, bool is_single)
 {
     if (is_complex)
         return is_single ? EIGMUX_COMPLEX64 : EIGMUX_COMPLEX128;
     return is_single ? EIGMUX_FLOAT32 : EIGMUX_FLOAT64;
 }
 
-static inline size_t scalar_bytes(eigmux_type type)
+static inline size_t element_bytes(eigmux_type type)
 {
-    size_t part = scalar_is_single(type) ? sizeof(float) : sizeof(double);
-    return scalar_is_complex(type) ? 2 * part : part;
+    size_t part = element_is_single(type) ? sizeof(float) : sizeof(double);
+    return element_is_complex(type) ? 2 * part : part;
 }
 
-static inline scalar scalar_get(eigmux_type type, const void *array, int64_t index)
+static inline element element_get(eigmux_type type, const void *array, int64_t index)
 {
     switch (type) {
     case EIGMUX_FLOAT64:
@@ -57,7 +57,7 @@ static inline scalar scalar_get(eigmux_type type, const void *array, int64_t ind
     }
 }
 
-static inline void scalar_set(eigmux_type type, void *array, int64_t index, scalar value)
+static inline void element_set(eigmux_type type, void *array, int64_t index, element value)
 {
     switch (type) {
     case EIGMUX_FLOAT64:
@@ -75,7 +75,7 @@ static inline void scalar_set(eigmux_type type, void *array, int64_t index, scal
 }
 
 /* The larger part of a finite value: within √2 of its modulus, and it cannot overflow. */
-static inline double scalar_size(scalar value)
+static inline double element_size(element value)
 {
     double re = fabs(creal(value)), im = fabs(cimag(value));
     return re > im ? re : im;

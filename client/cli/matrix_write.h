@@ -1,0 +1,17 @@
+/* Writing a general matrix as .npy or Matrix Market. */
+#ifndef CLI_MATRIX_WRITE_H
+#define CLI_MATRIX_WRITE_H
+
+#include "client/cli/matrix.h"
+
+#include <stdio.h>
+
+/* Leaves its errors in the stream. */
+typedef void matrix_writer(FILE *stream, const matrix *m);
+
+/* Goes by the name's ending. NULL if that is neither .npy nor .mtx. */
+matrix_writer *matrix_writer_for(const char *path);
+/* One entry a line, with the digits that give the same bits back. */
+void write_entries(FILE *stream, eigmux_type type, const void *entries, int64_t count);
+
+#endif

@@ -1,0 +1,30 @@
+/* The command line. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include <stdbool.h>
+
+typedef enum command {
+    COMMAND_DEVICES,
+    COMMAND_STATUS,
+    COMMAND_SOLVE,
+    COMMAND_HELP,
+    COMMAND_VERSION
+} command;
+
+/* A string that was not given is NULL. */
+typedef struct options {
+    command command;
+    const char *socket;
+    bool json;
+    const char *a, *b, *vectors, *backend;
+    int itype;
+    int device; /* or EIGMUX_ANY_DEVICE */
+} options;
+
+extern const char options_help[];
+
+/* Says what is wrong if it fails. */
+bool options_parse(int argc, char **argv, options *o);
+
+#endif

@@ -1,0 +1,181 @@
+#include "client/cli/private_daemon.h"
+
+#include "client/cli/terminal.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { POLL_MICROSECONDS = 1000, EXIT_NOT_RUN = 127 };
+
+static bool find_program(char program[PATH_MAX])
+{
+    char self[PATH_MAX];
+    if (!realpath("/proc/self/exe", self))
+        return fail("cannot find eigmuxd through /proc/self/exe: %s", strerror(errno));
+    snprintf(program, PATH_MAX, "%s/eigmuxd", dirname(self));
+    return access(program, X_OK) == 0 ||
+           fail("cannot start a private daemon: %s: %s", program, strerror(errno));
+}
+
+static bool open_log(private_daemon *daemon)
+{
+    int descriptor = memfd_create("eigmuxd log", MFD_CLOEXEC);
+    daemon->log = descriptor >= 0 ? fdopen(descriptor, "a+") : NULL;
+    return daemon->log || fail("cannot start a private daemon: %s", strerror(errno));
+}
+
+static bool make_folder_in(const char *parent, private_daemon *daemon)
+{
+    int length = snprintf(daemon->folder, sizeof daemon->folder, "%s/eigmux-XXXXXX", parent);
+    if (length < (int)sizeof daemon->folder && mkdtemp(daemon->folder))
+        return true;
+    *daemon->folder = '\0';
+    return false;
+}
+
+/* A batch system's TMPDIR is often too long for a socket's path. */
+static bool make_folder(private_daemon *daemon)
+{
+    const char *preferred = getenv("TMPDIR");
+    if (!(preferred && *preferred && make_folder_in(preferred, daemon)) &&
+        !make_folder_in(P_tmpdir, daemon))
+        return fail("cannot make a private daemon's folder in %s: %s", P_tmpdir, strerror(errno));
+    snprintf(daemon->socket, sizeof daemon->socket, "%s/socket", daemon->folder);
+    return true;
+}
+
+/* Its own process group keeps the terminal's signals from it, and lets it be killed as a whole. */
+static _Noreturn void become_daemon(char *const arguments[], int log, pid_t parent)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    if (setpgid(0, 0) == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
+        dup2(log, STDOUT_FILENO) >= 0 && dup2(log, STDERR_FILENO) >= 0 &&
+        sigprocmask(SIG_SETMASK, &none, NULL) == 0)
+        execv(arguments[0], arguments);
+    _exit(EXIT_NOT_RUN);
+}
+
+static bool spawn(private_daemon *daemon, char *program, const char *backend)
+{
+    char *arguments[] = {program, "--socket", daemon->socket, "--backend", (char *)backend, NULL};
+    int log = fileno(daemon->log);
+    pid_t parent = getpid();
+    signal(SIGCHLD, SIG_DFL);
+    pid_t child = fork();
+    if (child == 0)
+        become_daemon(arguments, log, parent);
+    if (child < 0)
+        return fail("cannot start a private daemon: %s", strerror(errno));
+    setpgid(child, child);
+    daemon->pid = child;
+    return true;
+}
+
+/* Adopting the serving process lets us wait until it is gone too. */
+static void kill_group(pid_t group)
+{
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    kill(-group, SIGKILL);
+    while (waitpid(-group, NULL, 0) > 0 || errno == EINTR)
+        continue;
+    prctl(PR_SET_CHILD_SUBREAPER, 0);
+}
+
+/* readdir is not safe in a signal handler. */
+static void remove_folder(const char *path)
+{
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return;
+    _Alignas(struct dirent64) char entries[4096];
+    ssize_t size = getdents64(folder, entries, sizeof entries);
+    for (ssize_t at = 0; at < size;) {
+        const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
+        unlinkat(folder, entry->d_name, 0);
+        at += entry->d_reclen;
+    }
+    close(folder);
+    rmdir(path);
+}
+
+static void destroy(void *context)
+{
+    const private_daemon *daemon = context;
+    if (daemon->pid > 0)
+        kill_group(daemon->pid);
+    if (*daemon->folder)
+        remove_folder(daemon->folder);
+}
+
+/* Leaves it unreaped, so that its number cannot go to another process before it is killed. */
+static bool has_ended(const private_daemon *daemon, siginfo_t *end)
+{
+    *end = (siginfo_t){0};
+    return waitid(P_PID, (id_t)daemon->pid, end, WEXITED | WNOHANG | WNOWAIT) != 0 || end->si_pid;
+}
+
+static void show_log(FILE *log)
+{
+    char *line = NULL;
+    size_t capacity = 0;
+    rewind(log);
+    while (getline(&line, &capacity, log) > 0)
+        say("  %.*s", (int)strcspn(line, "\n"), line);
+    free(line);
+}
+
+static eigmux *await_connection(const private_daemon *daemon)
+{
+    siginfo_t end;
+    while (!has_ended(daemon, &end)) {
+        eigmux *mux = eigmux_connect(daemon->socket);
+        if (mux)
+            return mux;
+        if (eigmux_last_status() != EIGMUX_ENODAEMON && eigmux_last_status() != EIGMUX_ELOST)
+            break;
+        usleep(POLL_MICROSECONDS);
+    }
+    if (end.si_pid)
+        say("the private daemon failed to start (%s %d)",
+            end.si_code == CLD_EXITED ? "exit status" : "signal", end.si_status);
+    else
+        say("the private daemon failed to start: %s", eigmux_last_error());
+    show_log(daemon->log);
+    return NULL;
+}
+
+eigmux *private_daemon_start(private_daemon *daemon, const char *backend)
+{
+    *daemon = (private_daemon){0};
+    char program[PATH_MAX];
+    if (!find_program(program) || !open_log(daemon))
+        return NULL;
+    cleanup_lock();
+    cleanup_add(&daemon->cleanup, destroy, daemon);
+    bool spawned = make_folder(daemon) && spawn(daemon, program, backend);
+    cleanup_unlock();
+    return spawned ? await_connection(daemon) : NULL;
+}
+
+void private_daemon_stop(private_daemon *daemon)
+{
+    if (!daemon->log)
+        return;
+    cleanup_lock();
+    destroy(daemon);
+    cleanup_remove(&daemon->cleanup);
+    cleanup_unlock();
+    fclose(daemon->log);
+    *daemon = (private_daemon){0};
+}

@@ -1,0 +1,171 @@
+#include "client/cli/solve.h"
+
+#include "client/cli/element.h"
+#include "client/cli/memory.h"
+#include "client/cli/output_file.h"
+#include "client/cli/private_daemon.h"
+#include "client/cli/residual.h"
+#include "client/cli/terminal.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+
+static const char *const type_names[] = {
+    [EIGMUX_FLOAT64] = "float64",
+    [EIGMUX_FLOAT32] = "float32",
+    [EIGMUX_COMPLEX128] = "complex128",
+    [EIGMUX_COMPLEX64] = "complex64",
+};
+
+static bool is_same_file(const char *one, const char *other)
+{
+    struct stat a, b;
+    return other && stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+static bool plan_vectors(const options *o, output_file *vectors)
+{
+    if (!o->vectors)
+        return true;
+    if (is_same_file(o->vectors, o->a) || is_same_file(o->vectors, o->b))
+        return fail("%s is an input: give --vectors another file", o->vectors);
+    return output_file_plan(vectors, o->vectors);
+}
+
+static bool read_matrix(const char *path, matrix *m)
+{
+    char message[MATRIX_MESSAGE_BYTES];
+    bool done = matrix_read(path, m, message);
+    if (*message)
+        say("%s", message);
+    return done;
+}
+
+static bool fail_for_memory(int64_t n)
+{
+    return fail("not enough memory for a problem of order %lld", (long long)n);
+}
+
+static bool match_pair(const options *o, matrix *a, matrix *b)
+{
+    long long n = a->n, other = b->n;
+    if (n != other)
+        return fail("the sizes differ: %s is %lld x %lld, and %s is %lld x %lld", o->a, n, n, o->b,
+                    other, other);
+    eigmux_type type = element_type(element_is_complex(a->type) || element_is_complex(b->type),
+                                    element_is_single(a->type) && element_is_single(b->type));
+    return (matrix_convert(a, type) && matrix_convert(b, type)) || fail_for_memory(n);
+}
+
+static bool read_problem(const options *o, solution *s)
+{
+    if (!read_matrix(o->a, &s->a) ||
+        (o->b && !(read_matrix(o->b, &s->b) && match_pair(o, &s->a, &s->b))))
+        return false;
+    s->values = memory_zeroed((size_t)s->a.n, sizeof(double));
+    return (s->values && matrix_alloc(&s->vectors, s->a.type, s->a.n)) || fail_for_memory(s->a.n);
+}
+
+static void mention_other_backend(eigmux *mux, const char *wanted)
+{
+    eigmux_status_info status = {.size = sizeof status};
+    if (wanted && strcmp(wanted, "auto") != 0 && eigmux_status(mux, &status) == 0 &&
+        strcmp(wanted, status.backend) != 0)
+        say("--backend %s is not used: a daemon is up, and its back end is %s", wanted,
+            status.backend);
+}
+
+static eigmux *connect_or_start(const options *o, private_daemon *daemon)
+{
+    eigmux *mux = eigmux_connect(o->socket);
+    if (mux) {
+        mention_other_backend(mux, o->backend);
+    } else if (eigmux_last_status() == EIGMUX_ENODAEMON) {
+        say("no daemon is up%s%s, so this command starts a private one", o->socket ? " on " : "",
+            o->socket ? o->socket : "");
+        mux = private_daemon_start(daemon, o->backend ? o->backend : "auto");
+    } else {
+        fail_in_library();
+    }
+    return mux;
+}
+
+static double milliseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+static bool solve_on(eigmux *mux, const options *o, solution *s)
+{
+    eigmux_problem problem = {
+        .size = sizeof problem,
+        .type = s->a.type,
+        .itype = s->itype,
+        .device = EIGMUX_ON_DEVICE(o->device),
+        .n = s->a.n,
+        .a.host = s->a.data,
+        .b.host = s->b.data,
+        .w.host = s->values,
+        .vectors.host = s->vectors.data,
+    };
+    double start = milliseconds();
+    int info = eigmux_solve(mux, &problem);
+    double time = milliseconds() - start;
+    if (info > s->a.n && o->b)
+        return fail("%s: %s (INFO = %d)", o->b, eigmux_last_error(), info);
+    if (info != 0)
+        return fail_in_library();
+    say("n = %lld, %s, route %s, time %.3f ms", (long long)s->a.n, type_names[s->a.type],
+        *eigmux_last_route() ? eigmux_last_route() : "none", time);
+    return true;
+}
+
+static bool solve(const options *o, solution *s)
+{
+    private_daemon daemon = {0};
+    eigmux *mux = connect_or_start(o, &daemon);
+    bool solved = mux && solve_on(mux, o, s);
+    if (mux)
+        eigmux_close(mux);
+    private_daemon_stop(&daemon);
+    return solved;
+}
+
+/* The vectors take their name last, so that no failure before that replaces a file. */
+static bool write_results(const options *o, const solution *s, output_file *vectors)
+{
+    if (o->vectors && !output_file_write(vectors, &s->vectors))
+        return false;
+    write_entries(stdout, element_type(false, element_is_single(s->a.type)), s->values, s->a.n);
+    return terminal_flush() && output_file_commit(vectors);
+}
+
+static void report_residual(solution *s)
+{
+    double residual;
+    if (residual_consume(s, &residual))
+        say("residual %.2e", residual);
+    else
+        say("not enough memory to work out the residual");
+}
+
+bool solve_files(const options *o)
+{
+    solution s = {.itype = o->itype};
+    output_file vectors = {0};
+    bool done = plan_vectors(o, &vectors) && read_problem(o, &s) && solve(o, &s) &&
+                write_results(o, &s, &vectors);
+    output_file_discard(&vectors);
+    if (done)
+        report_residual(&s);
+    matrix_free(&s.a);
+    matrix_free(&s.b);
+    matrix_free(&s.vectors);
+    free(s.values);
+    return done;
+}

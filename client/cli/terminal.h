@@ -1,0 +1,19 @@
+/* The command's standard streams. */
+#ifndef CLI_TERMINAL_H
+#define CLI_TERMINAL_H
+
+#include <stdbool.h>
+
+/* Makes every failed write an error to report, and none a signal or a write to some other file. */
+void terminal_prepare(void);
+
+/* One line on stderr, with whatever a terminal would not print escaped. `fail` returns false. */
+__attribute__((format(printf, 1, 2))) void say(const char *format, ...);
+__attribute__((format(printf, 1, 2))) bool fail(const char *format, ...);
+/* Says why libeigmux failed, and returns false. */
+bool fail_in_library(void);
+
+/* Whether all that was printed on stdout has been written. Says so if not. */
+bool terminal_flush(void);
+
+#endif
