@@ -3,24 +3,24 @@
 #include <string.h>
 #include <sys/param.h>
 
-static bytes string_of(const msgpack_object *in)
+static span string_of(const msgpack_object *in)
 {
     if (in->type == MSGPACK_OBJECT_STR)
-        return (bytes){in->via.str.size ? in->via.str.ptr : "", in->via.str.size};
+        return (span){in->via.str.size ? in->via.str.ptr : "", in->via.str.size};
     if (in->type == MSGPACK_OBJECT_BIN)
-        return (bytes){in->via.bin.size ? in->via.bin.ptr : "", in->via.bin.size};
-    return (bytes){0};
+        return (span){in->via.bin.size ? in->via.bin.ptr : "", in->via.bin.size};
+    return (span){0};
 }
 
 bool codec_equals(const msgpack_object *in, const char *text)
 {
-    const bytes s = string_of(in);
+    const span s = string_of(in);
     return s.data && s.size == strlen(text) && memcmp(s.data, text, s.size) == 0;
 }
 
 void codec_printable(const msgpack_object *in, char *text, size_t size)
 {
-    const bytes s = string_of(in);
+    const span s = string_of(in);
     const size_t length = MIN(s.size, size - 1);
     for (size_t i = 0; i < length; i++) {
         const char c = ((const char *)s.data)[i];
@@ -158,7 +158,7 @@ static void pack_text(msgpack_packer *out, const field *self, const void *value)
 static bool unpack_letter(const msgpack_object *in, const field *self UNUSED, void *value,
                           fault *f UNUSED)
 {
-    const bytes s = string_of(in);
+    const span s = string_of(in);
     if (s.size == 1)
         memcpy(value, s.data, 1);
     return s.size == 1;
@@ -172,7 +172,7 @@ static bool unpack_text(const msgpack_object *in, const field *self, void *value
 
 static void pack_bytes(msgpack_packer *out, const field *self UNUSED, const void *value)
 {
-    const bytes *b = value;
+    const span *b = value;
     msgpack_pack_bin(out, b->size);
     msgpack_pack_bin_body(out, b->data, b->size);
 }
@@ -180,7 +180,7 @@ static void pack_bytes(msgpack_packer *out, const field *self UNUSED, const void
 static bool unpack_bytes(const msgpack_object *in, const field *self UNUSED, void *value,
                          fault *f UNUSED)
 {
-    *(bytes *)value = string_of(in);
+    *(span *)value = string_of(in);
     return in->type == MSGPACK_OBJECT_BIN;
 }
 

@@ -35,7 +35,7 @@ extern const kind codec_real;     /* double */
 extern const kind codec_flag;     /* bool */
 extern const kind codec_letter;   /* char */
 extern const kind codec_text;     /* a fixed array of char */
-extern const kind codec_bytes;    /* bytes, which borrow from the message */
+extern const kind codec_bytes;    /* span, which borrows from the message */
 extern const kind codec_map;      /* a struct, by `inner` */
 
 /* Leaves out the fields that equal those of `defaults`, if it is given. */

@@ -20,7 +20,9 @@ typedef struct fault {
 #define UNUSED __attribute__((unused))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-/* Control characters become '?', so that a message is safe in a log or on a terminal. */
+/* Control characters become '?', so that the text is safe in a log or on a terminal. */
+void fault_sanitize(char *text);
+/* Sets the message, sanitized. */
 void fault_describe(fault *f, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* A macro, so that static analysis sees which value comes back. */

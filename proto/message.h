@@ -7,7 +7,7 @@
 
 typedef enum message_kind { MESSAGE_REQUEST, MESSAGE_REPLY, MESSAGE_NOTIFICATION } message_kind;
 
-/* It borrows from its inbox, as do the `bytes` decoded from it, until the next call on that. */
+/* It borrows from its inbox, as do the spans decoded from it, until the next call on that. */
 typedef struct message {
     message_kind kind;
     int64_t id;

@@ -49,11 +49,6 @@ size_t request_extent(const request *r, int slot)
     return layout_extent(&s, r->arrays[slot].ld, r->arrays[slot].stride);
 }
 
-size_t request_alignment(const request *r)
-{
-    return r->method == METHOD_COPY ? 1 : scalars[r->type].real_size;
-}
-
 const char *request_slot_name(const request *r, int slot)
 {
     if (r->method == METHOD_COPY)
@@ -175,6 +170,30 @@ int request_check_overlap(const request *r, const view arrays[SLOTS], fault *f)
             return FAIL(f, EIGMUX_EINVAL, "%s overlaps %s without being the same array",
                         request_slot_name(r, SLOT_C), request_slot_name(r, slot));
     }
+    return 0;
+}
+
+int request_check_bounds(const request *r, int slot, size_t size, fault *f)
+{
+    const operand *o = &r->arrays[slot];
+    const char *name = request_slot_name(r, slot);
+    const size_t offset = (size_t)o->offset, extent = request_extent(r, slot);
+    const size_t alignment = r->method == METHOD_COPY ? 1 : scalars[r->type].real_size;
+    if (offset > size || extent > size - offset)
+        return FAIL(f, EIGMUX_EINVAL, "%s needs %zu bytes from offset %zu, but its %s has %zu",
+                    name, extent, offset, o->place == PLACE_REGION ? "region" : "device buffer",
+                    size);
+    if (offset % alignment != 0)
+        return FAIL(f, EIGMUX_EINVAL, "%s is not aligned to %zu bytes", name, alignment);
+    return 0;
+}
+
+int request_check_device(int64_t device, int64_t device_count, fault *f)
+{
+    if (device < 0 || device >= device_count)
+        return FAIL(f, EIGMUX_EINVAL,
+                    "there is no device %" PRId64 ": the daemon has %" PRId64 ", numbered from 0",
+                    device, device_count);
     return 0;
 }
 

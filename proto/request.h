@@ -40,16 +40,16 @@ enum {
 #define UNSET INT64_MIN
 
 /* Borrowed from a message or a caller. Absent where `data` is NULL. */
-typedef struct bytes {
+typedef struct span {
     const void *data;
     size_t size;
-} bytes;
+} span;
 
 typedef enum place { PLACE_ABSENT, PLACE_INLINE, PLACE_REGION, PLACE_BUFFER } place;
 
 typedef struct operand {
     place place;
-    bytes payload; /* of an inline input, which is packed */
+    span payload; /* of an inline input, which is packed */
     int64_t handle, offset, ld, stride;
 } operand;
 
@@ -67,7 +67,7 @@ typedef struct request {
     operand arrays[SLOTS];
 
     int64_t version;
-    bytes session;
+    span session;
     int64_t handle; /* to detach or free */
     int64_t id;     /* of the request that a notification is about */
     char stage[EIGMUX_NAME_BYTES];
@@ -93,11 +93,13 @@ int request_check(request *r, fault *f);
 /* For a checked job. */
 shape request_shape(const request *r, int slot);
 size_t request_extent(const request *r, int slot);
-size_t request_alignment(const request *r);
 const char *request_slot_name(const request *r, int slot);
 /* Refuses an add or a copy whose output overlaps an input without being that input. Only arrays
  * that have `data` are compared. */
 int request_check_overlap(const request *r, const view arrays[SLOTS], fault *f);
+/* Holds an array to the `size` bytes of its region or buffer. */
+int request_check_bounds(const request *r, int slot, size_t size, fault *f);
+int request_check_device(int64_t device, int64_t device_count, fault *f);
 int request_check_order(const request *r, int64_t max_order, fault *f);
 
 /* Puts one problem's non-zero result into words, and returns it. */

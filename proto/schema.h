@@ -33,8 +33,8 @@ typedef struct grant {
 /* The result of a job. */
 typedef struct outcome {
     char route[EIGMUX_NAME_BYTES];
-    bytes arrays[SLOTS]; /* the inline outputs */
-    bytes info;          /* a batch's results, an int32_t each */
+    span arrays[SLOTS]; /* the inline outputs */
+    span info;          /* a batch's results, an int32_t each */
 } outcome;
 
 /* What a failed request gets. */

@@ -1,0 +1,100 @@
+#include "client/dial.h"
+
+#include "client/descriptor.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#define HOW_TO_START "start one with `eigmuxd &` or `systemctl start eigmux.socket`"
+
+static int create_socket(void)
+{
+    return socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+}
+
+static int explain(int error, const char *path, fault *f)
+{
+    switch (error) {
+    case ENOENT:
+    case ENOTDIR:
+        return FAIL(f, EIGMUX_ENODAEMON, "no daemon is running, as there is no socket %s; %s", path,
+                    HOW_TO_START);
+    case ECONNREFUSED:
+        return FAIL(f, EIGMUX_ENODAEMON,
+                    "no daemon is running: nothing listens on %s, which is stale; %s", path,
+                    HOW_TO_START);
+    case EAGAIN:
+        return FAIL(f, EIGMUX_ENODAEMON, "the daemon on %s accepts no connections", path);
+    case EACCES:
+    case EPERM:
+        return FAIL(f, EIGMUX_EACCESS, "permission to use %s is denied: it is for %s", path,
+                    strcmp(path, ADDRESS_SYSTEM) == 0 ? "members of the group eigmux"
+                                                      : "its owner, or members of its group");
+    case EMFILE:
+    case ENFILE:
+        return FAIL(f, EIGMUX_ELIMIT, "cannot connect to %s: %s", path, strerror(error));
+    default:
+        return FAIL(f, EIGMUX_ENODAEMON, "cannot connect to %s: %s", path, strerror(error));
+    }
+}
+
+static void make_absolute(struct sockaddr_un *address)
+{
+    char path[PATH_MAX];
+    struct sockaddr_un absolute;
+    fault ignored;
+    if (address->sun_path[0] != '/' && realpath(address->sun_path, path) &&
+        address_make(&absolute, path, &ignored) == 0)
+        *address = absolute;
+}
+
+static int dial_path(const char *path, int *fd, struct sockaddr_un *reached, fault *f)
+{
+    TRY(address_make(reached, path, f));
+    *fd = descriptor_open(create_socket);
+    if (*fd < 0)
+        return explain(errno, path, f);
+    const struct timeval patience = {.tv_sec = DIAL_PATIENCE_SECONDS};
+    setsockopt(*fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    while (connect(*fd, (const struct sockaddr *)reached, sizeof *reached) != 0) {
+        const int error = errno;
+        if (error != EINTR) {
+            descriptor_close(*fd);
+            return explain(error, path, f);
+        }
+    }
+    make_absolute(reached);
+    return 0;
+}
+
+/* Anyone can make a folder of that name under /tmp, and would then be sent our matrices. */
+static int dial_own(const char *path, int *fd, struct sockaddr_un *reached, fault *f)
+{
+    TRY(dial_path(path, fd, reached, f));
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    if (getsockopt(*fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+        (peer.uid == geteuid() || peer.uid == 0))
+        return 0;
+    descriptor_close(*fd);
+    return FAIL(f, EIGMUX_EACCESS, "%s belongs to another user, so it is not used", path);
+}
+
+int dial(const char *path, int *fd, struct sockaddr_un *reached, fault *f)
+{
+    if (!path)
+        path = address_from_environment();
+    if (path)
+        return dial_path(path, fd, reached, f);
+
+    char own[PATH_MAX];
+    address_of_user(own);
+    if (dial_own(own, fd, reached, f) == 0)
+        return 0;
+    if (access(ADDRESS_SYSTEM, F_OK) == 0)
+        return dial_path(ADDRESS_SYSTEM, fd, reached, f);
+    return f->code;
+}

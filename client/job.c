@@ -1,0 +1,174 @@
+#include "client/job.h"
+
+#include "client/last.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+static void report_members(const eigmux_job *j, const outcome *result)
+{
+    const request *r = &j->stage.request;
+    for (int64_t member = 0; (j->info || j->found) && member < request_members(r); member++) {
+        const int info = result ? outcome_info(result, member) : j->exchange.fault.code;
+        if (j->info)
+            j->info[member] = info;
+        if (j->found)
+            j->found[member] = info == 0 ? r->n : 0;
+    }
+}
+
+/* Ends the job as a whole, with exchange.fault. */
+static void end(eigmux_job *j, bool late_writes_possible)
+{
+    stage_release(&j->stage, !late_writes_possible);
+    report_members(j, NULL);
+    j->ended = true;
+}
+
+static void on_reply(exchange *x)
+{
+    eigmux_job *j = (eigmux_job *)x;
+    const request *r = &j->stage.request;
+    if (x->fault.code == LINK_EDOWN)
+        x->fault.code = EIGMUX_EPROTOCOL;
+    if (x->fault.code == EIGMUX_ECANCELED && link_now() >= j->deadline)
+        (void)FAIL(&x->fault, EIGMUX_EDEADLINE, "the deadline passed before the job could start");
+    if (x->fault.code != 0 || stage_unload(&j->stage, &j->outcome, &x->fault) != 0) {
+        end(j, false);
+        return;
+    }
+    stage_release(&j->stage, true);
+    report_members(j, &j->outcome);
+    j->ended = true;
+    for (int64_t member = 0; x->fault.code == 0 && member < request_members(r); member++)
+        if (outcome_info(&j->outcome, member) != 0)
+            request_explain(r, member, outcome_info(&j->outcome, member), &x->fault);
+}
+
+void job_init(eigmux_job *j, method m)
+{
+    memset(j, 0, sizeof *j);
+    request_init(&j->stage.request, m);
+}
+
+int job_plan(eigmux_job *j, fault *f)
+{
+    const request *r = &j->stage.request;
+    j->exchange = (exchange){.result = &j->outcome, .on_reply = on_reply};
+    const int code = stage_plan(&j->stage, f);
+    j->deadline = r->deadline > 0 ? link_now() + r->deadline : INFINITY;
+    if (code != 0)
+        j->exchange.fault = *f;
+    const bool countable = r->count == UNSET || (r->count >= 0 && r->count <= WIRE_BATCH_COUNT);
+    if (countable && (code != 0 || r->n == 0 || r->count == 0))
+        end(j, false);
+    return code;
+}
+
+static bool uses_buffers(const request *r)
+{
+    bool uses = false;
+    for (int slot = 0; slot < SLOTS; slot++)
+        uses |= r->arrays[slot].place == PLACE_BUFFER;
+    return uses;
+}
+
+static int attempt_send(eigmux *mux, void *context, fault *f)
+{
+    eigmux_job *j = context;
+    request sent;
+    TRY(stage_load(&j->stage, mux, j->deadline, &sent, f));
+    if (sent.device == UNSET && !uses_buffers(&sent))
+        sent.device = mux->device;
+    if (sent.deadline > 0)
+        sent.deadline = MAX(j->deadline - link_now(), 1e-9);
+    return link_send(&mux->link, &j->exchange, &sent, -1, j->deadline, f);
+}
+
+static void deliver(eigmux_job *j)
+{
+    fault f;
+    j->deliveries++;
+    if (channel_try(j->mux, attempt_send, j, j->deadline, &f) != 0) {
+        j->exchange.fault = f;
+        end(j, false);
+    }
+}
+
+int job_start(eigmux_job *j, eigmux *mux, fault *f)
+{
+    j->mux = mux;
+    if (!j->ended)
+        deliver(j);
+    return j->ended ? job_result(j, f) : 0;
+}
+
+void job_cancel(eigmux_job *j)
+{
+    request cancel;
+    request_init(&cancel, METHOD_CANCEL);
+    cancel.id = j->exchange.id;
+    fault ignored; /* the job hears of a broken link by itself */
+    if (j->exchange.pending && !j->canceled)
+        link_send(&j->mux->link, NULL, &cancel, -1, INFINITY, &ignored);
+    j->canceled = true;
+}
+
+/* The caller's own memory must not be handed back while the job can still use it. */
+static void miss_deadline(eigmux_job *j)
+{
+    job_cancel(j);
+    if (stage_shares_memory(&j->stage) || uses_buffers(&j->stage.request)) {
+        link_await(&j->mux->link, &j->exchange, INFINITY);
+    } else if (j->exchange.pending) {
+        link_forget(&j->mux->link, &j->exchange);
+        (void)FAIL(&j->exchange.fault, EIGMUX_EDEADLINE,
+                   "the deadline passed before the job ended");
+        end(j, true);
+    }
+}
+
+/* Leaves in `f` why a job whose connection broke cannot be sent again, if it cannot. */
+static int check_resend(eigmux_job *j, fault *f)
+{
+    /* A new serving process answers only once the old one, and its GPU work, has gone. */
+    const int reconnected = channel_try(j->mux, NULL, NULL, INFINITY, f);
+    if (stage_is_in_place(&j->stage))
+        return FAIL(f, EIGMUX_ELOST,
+                    "the daemon's serving process ended during a job in place, so its inputs may "
+                    "have been overwritten");
+    TRY(reconnected);
+    if (j->canceled)
+        return FAIL(f, link_now() >= j->deadline ? EIGMUX_EDEADLINE : EIGMUX_ECANCELED,
+                    "the job was canceled");
+    if (j->deliveries == CHANNEL_TRIES)
+        return FAIL(f, EIGMUX_EDEVICE,
+                    "the daemon's serving process ended %d times during this job; see its log",
+                    CHANNEL_TRIES);
+    return 0;
+}
+
+void job_settle(eigmux_job *j)
+{
+    while (!j->ended) {
+        if (!link_await(&j->mux->link, &j->exchange, j->deadline))
+            miss_deadline(j);
+        if (j->ended)
+            return;
+        stage_release(&j->stage, false);
+        if (j->exchange.fault.code == LINK_EDOWN && check_resend(j, &j->exchange.fault) == 0)
+            deliver(j);
+        else
+            end(j, true);
+    }
+}
+
+int job_result(const eigmux_job *j, fault *f)
+{
+    if (j->stage.request.method != METHOD_COPY)
+        last_keep_route(j->outcome.route);
+    if (j->exchange.fault.code != 0)
+        *f = j->exchange.fault;
+    return j->exchange.fault.code;
+}

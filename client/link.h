@@ -1,0 +1,53 @@
+/* A socket to the daemon, and the requests that await their replies on it. One thread at a time. */
+#ifndef CLIENT_LINK_H
+#define CLIENT_LINK_H
+
+#include "client/dial.h"
+#include "proto/message.h"
+
+#include <sys/queue.h>
+
+/* The socket broke, and the link is closed. Callers retry; users never see it. */
+enum { LINK_EDOWN = -3000 };
+
+/* Seconds on the monotonic clock. A deadline of INFINITY is none. */
+double link_now(void);
+
+typedef struct exchange {
+    void *result; /* the struct that schema.h names */
+    /* Optional. Called with `fault` set, while the result's spans are good. */
+    void (*on_reply)(struct exchange *self);
+    fault fault; /* LINK_EDOWN if the link broke first */
+    bool pending;
+    int64_t id;
+    method method;
+    TAILQ_ENTRY(exchange) in_link;
+} exchange;
+
+/* All zeros is a closed one. */
+typedef struct wire_link {
+    bool is_open;
+    int fd;
+    struct sockaddr_un address;
+    greeting greeting;
+    inbox in;
+    spool out;
+    int64_t last_id;
+    TAILQ_HEAD(, exchange) pending;
+} wire_link;
+
+/* Connects and says hello. Every link of a process joins the same session. */
+int link_open(wire_link *l, const char *path, double deadline, fault *f);
+void link_close(wire_link *l);
+
+/* After a failure the daemon has not got the whole request. `x` is NULL for a notification, and
+ * `fd` is -1 unless one goes with it. Replies to other requests may be handled meanwhile. */
+int link_send(wire_link *l, exchange *x, const request *r, int fd, double deadline, fault *f);
+/* Returns false if the deadline came while `x` was still pending. */
+bool link_await(wire_link *l, exchange *x, double deadline);
+/* Its reply will be ignored. */
+void link_forget(wire_link *l, exchange *x);
+/* Sends and awaits, for a result that has no spans. */
+int link_call(wire_link *l, const request *r, int fd, void *result, double deadline, fault *f);
+
+#endif

@@ -1,0 +1,88 @@
+/* The daemon's status, and the list and choice of its devices. */
+#include "client/connect.h"
+#include "client/last.h"
+
+#include <string.h>
+
+static int ask(eigmux *mux, method what, void *result, fault *f)
+{
+    request r;
+    request_init(&r, what);
+    TRY(connect_enter(&mux, f));
+    const int code = channel_call(mux, &r, result, f);
+    channel_unlock(mux);
+    return code;
+}
+
+/* Both structs start with their size, which the caller's keeps. */
+static int fill(void *callers, const void *ours, size_t our_size, fault *f)
+{
+    const size_t size = callers ? *(size_t *)callers : 0;
+    if (size < our_size)
+        return FAIL(f, EIGMUX_EINVAL, "set the report's `size` to the size of its struct first");
+    memcpy(callers, ours, our_size);
+    *(size_t *)callers = size;
+    return 0;
+}
+
+static int get_status(eigmux *mux, eigmux_status_info *status, fault *f)
+{
+    eigmux_status_info result = {0};
+    TRY(ask(mux, METHOD_STATUS, &result, f));
+    return fill(status, &result, sizeof result, f);
+}
+
+int eigmux_status(eigmux *mux, eigmux_status_info *status)
+{
+    fault f;
+    return last_keep(get_status(mux, status, &f), &f);
+}
+
+static int count_devices(eigmux *mux, int *count, fault *f)
+{
+    if (!count)
+        return FAIL(f, EIGMUX_EINVAL, "count is NULL");
+    eigmux_status_info result = {0};
+    const int code = ask(mux, METHOD_STATUS, &result, f);
+    *count = (int)result.devices;
+    return code;
+}
+
+int eigmux_device_count(eigmux *mux, int *count)
+{
+    fault f;
+    return last_keep(count_devices(mux, count, &f), &f);
+}
+
+static int describe_device(eigmux *mux, int device, eigmux_device_info *info, fault *f)
+{
+    device_list list = {0};
+    TRY(ask(mux, METHOD_DEVICES, &list, f));
+    TRY(request_check_device(device, list.count, f));
+    return fill(info, &list.devices[device], sizeof *info, f);
+}
+
+int eigmux_device(eigmux *mux, int device, eigmux_device_info *info)
+{
+    fault f;
+    return last_keep(describe_device(mux, device, info, &f), &f);
+}
+
+static int choose_device(eigmux *mux, int device, fault *f)
+{
+    if (device != EIGMUX_ANY_DEVICE) {
+        int count;
+        TRY(count_devices(mux, &count, f));
+        TRY(request_check_device(device, count, f));
+    }
+    TRY(connect_enter(&mux, f));
+    mux->device = device == EIGMUX_ANY_DEVICE ? UNSET : device;
+    channel_unlock(mux);
+    return 0;
+}
+
+int eigmux_set_device(eigmux *mux, int device)
+{
+    fault f;
+    return last_keep(choose_device(mux, device, &f), &f);
+}

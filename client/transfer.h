@@ -1,0 +1,14 @@
+/* Copies arrays, on several threads where they are large. No thread outlives the call. */
+#ifndef CLIENT_TRANSFER_H
+#define CLIENT_TRANSFER_H
+
+#include "proto/layout.h"
+
+typedef struct transfer {
+    view to, from;
+    shape shape;
+} transfer;
+
+void transfer_all(const transfer *list, int count);
+
+#endif

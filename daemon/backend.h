@@ -1,0 +1,63 @@
+/* What a back end gives the daemon. A back end is a module that exports `eigmux_backend`. */
+#ifndef DAEMON_BACKEND_H
+#define DAEMON_BACKEND_H
+
+#include "proto/request.h"
+
+/* Returned when the process can use its devices no more, and must be started again. */
+enum { BACKEND_EBROKEN = -2000 };
+
+/* A checked job that has at least one element. Its arrays are in pinned memory or the device's,
+ * and a client may change them at any moment. Outputs are written only for a result of 0. */
+typedef struct task {
+    const request *request;
+    view arrays[SLOTS];
+    char *workspace;   /* as large as `measure` asked, aligned, and dirty */
+    int32_t *info;     /* out: each problem's result, for a solve */
+    const char *route; /* out: a string that lasts */
+} task;
+
+typedef struct backend_lane backend_lane;
+
+typedef struct backend_capacity {
+    int devices;
+    int lanes;      /* for each device */
+    bool exclusive; /* no two tasks may run at once, so there must be no other lane */
+} backend_capacity;
+
+typedef struct backend {
+    const char *name;
+    int64_t max_order;
+    const int *warm_orders; /* solving these loads all of its code; the list ends with 0 */
+
+    int (*start)(backend_capacity *capacity, fault *f);
+
+    /* A lane is used by one thread. Each `run` directly follows the `measure` of its request. */
+    int (*lane_open)(int device, backend_lane **lane, fault *f);
+    void (*lane_close)(backend_lane *lane);
+    int (*measure)(backend_lane *lane, const request *r, size_t *workspace, fault *f);
+    int (*run)(backend_lane *lane, task *t, fault *f);
+
+    /* These may block, and may be called from any thread. */
+    int (*describe)(int device, eigmux_device_info *info, fault *f);
+    int (*alloc)(int device, size_t bytes, char **memory, fault *f); /* zeroed */
+    void (*free)(int device, char *memory, size_t bytes);
+    /* NULL where tasks can use any host memory. A task may span adjacent pinned pieces. */
+    int (*pin)(int device, char *memory, size_t bytes, fault *f);
+    void (*unpin)(int device, char *memory);
+} backend;
+
+extern const backend eigmux_backend;
+
+/* One problem of a batch. */
+static inline task task_member(const task *batch, int64_t member)
+{
+    task one = *batch;
+    for (int slot = 0; slot < SLOTS; slot++)
+        one.arrays[slot] =
+            view_member(batch->arrays[slot], request_shape(batch->request, slot).element, member);
+    one.info += member;
+    return one;
+}
+
+#endif

@@ -1,0 +1,68 @@
+/* One client's socket: messages and descriptors in, replies out, and back-pressure. */
+#ifndef DAEMON_CONNECTION_H
+#define DAEMON_CONNECTION_H
+
+#include "proto/message.h"
+
+#include <sys/queue.h>
+#include <uv.h>
+
+/* While it has this many requests unanswered, or holds this many bytes for them and for replies
+ * that the client has not read, a connection is not read from. */
+enum { CONNECTION_REQUESTS = 1024, CONNECTION_BYTES = 64 << 20 };
+
+typedef struct connection connection;
+
+/* A request that awaits its one answer. */
+typedef struct ticket {
+    connection *connection; /* NULL once the client has gone; answering is then harmless */
+    int64_t id;
+    method method;
+    size_t bytes;                        /* held for it */
+    void (*cancel)(struct ticket *self); /* optional: the answer is no longer wanted */
+    LIST_ENTRY(ticket) in_connection;
+} ticket;
+
+typedef struct connection_handlers {
+    /* A request, which is due a ticket, or a notification. */
+    void (*on_message)(connection *c, const message *m);
+    void (*on_close)(connection *c);
+} connection_handlers;
+
+struct connection {
+    void *owner;             /* the handlers' */
+    struct session *session; /* likewise */
+    LIST_ENTRY(connection) in_owner;
+    uid_t uid;
+    LIST_HEAD(, ticket) tickets;
+
+    const connection_handlers *handlers;
+    uv_poll_t poll;
+    int fd, events;
+    inbox in;
+    spool out;
+    int descriptors[2], descriptor_count; /* for a message that is part read, and for the next */
+    int ticket_count;
+    size_t ticket_bytes;
+    bool pumping, draining, closed;
+};
+
+/* Takes `fd`, also on failure, which returns NULL. */
+connection *connection_open(uv_loop_t *loop, int fd, const connection_handlers *handlers);
+/* Reads no more, and closes once every request is answered and every reply is sent. */
+void connection_drain(connection *c);
+/* Cancels its tickets. The memory lasts until the loop's next turn. */
+void connection_close(connection *c);
+
+/* The descriptor that came with the message in hand, now the caller's; -1 unless exactly one. */
+int connection_take_descriptor(connection *c);
+/* Queues a notification. connection_flush sends it, and may close the connection. */
+void connection_notify(connection *c, const request *notification);
+void connection_flush(connection *c);
+
+void ticket_open(ticket *t, connection *c, int64_t id, method of, size_t bytes);
+/* `result` is the struct that schema.h names. Either may go on to handle further messages. */
+void ticket_answer(ticket *t, const void *result);
+void ticket_refuse(ticket *t, const fault *f, const char *route);
+
+#endif

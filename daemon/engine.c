@@ -1,0 +1,127 @@
+#include "daemon/engine.h"
+
+#include "daemon/log.h"
+#include "daemon/module.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* The largest orders that run on the loop, where handing a job to a lane and back would cost a
+ * good part of its time, and that LAPACK on one core answers sooner than the GPU. */
+static const struct {
+    int64_t on_loop, on_cpu;
+} tiny_orders[SOLVER_TYPES] = {
+    [EIGMUX_FLOAT64] = {16, 64},
+    [EIGMUX_FLOAT32] = {16, 64},
+    [EIGMUX_COMPLEX128] = {16, 40},
+    [EIGMUX_COMPLEX64] = {16, 40},
+};
+/* An add or a copy of this many bytes takes the loop less time than a launch takes the GPU. */
+enum { TINY_ARRAY_BYTES = 128 << 10 };
+
+static int add_pool(engine *e, uv_loop_t *loop, const backend *b, int ordinal, int lanes,
+                    void (*on_done)(work *w), fault *f)
+{
+    pool *p = &e->pools[e->pool_count];
+    TRY(device_open(&p->device, b, ordinal, f));
+    e->pool_count++;
+    return pool_start(p, loop, MIN(lanes, (int)DEVICE_MAX_LANES), on_done, f);
+}
+
+static int start_devices(engine *e, uv_loop_t *loop, const options *o, const char *name,
+                         backend_capacity *capacity, void (*on_done)(work *w), fault *f)
+{
+    TRY(module_start(name, &e->backend, capacity, f));
+    e->device_count = o->device_count ? o->device_count : MIN(capacity->devices, (int)WIRE_DEVICES);
+    e->pools = calloc((size_t)e->device_count + 1, sizeof *e->pools);
+    if (!e->pools)
+        return FAIL(f, EIGMUX_ENOMEM, "out of memory");
+    for (int i = 0; i < e->device_count; i++) {
+        const int ordinal = o->device_count ? o->devices[i] : i;
+        if (ordinal >= capacity->devices)
+            return FAIL(f, EIGMUX_EINVAL, "--devices names %d, but the %s back end sees only %d",
+                        ordinal, e->backend->name, capacity->devices);
+        TRY(add_pool(e, loop, e->backend, ordinal, capacity->lanes, on_done, f));
+        eigmux_device_info info = {0};
+        TRY(e->backend->describe(ordinal, &info, f));
+        log_line("device %d: %s, %.0f MiB, %d lanes", i, info.name,
+                 mebibytes((size_t)info.total_bytes), e->pools[i].lanes);
+    }
+    return 0;
+}
+
+static int open_loop_lane(engine *e, fault *f)
+{
+    TRY(device_open(&e->loop_device, e->cpu->device.backend, 0, f));
+    TRY(lane_open(&e->loop_lane, &e->loop_device, f));
+    e->has_loop_lane = true;
+    return 0;
+}
+
+int engine_start(engine *e, uv_loop_t *loop, const options *o, void (*on_done)(work *w), fault *f)
+{
+    const bool automatic = strcmp(o->backend, "auto") == 0;
+    const char *name = !automatic ? o->backend : module_sees_gpu() ? "cuda" : "cpu";
+    const bool cpu_only = strcmp(name, "cpu") == 0;
+    if (automatic && cpu_only)
+        log_line("this machine has no NVIDIA GPU, so every job runs on the CPU");
+
+    backend_capacity capacity = {0};
+    if (start_devices(e, loop, o, name, &capacity, on_done, f) != 0) {
+        const fault cause = *f;
+        if (automatic && !cpu_only)
+            fault_describe(f, "this machine has an NVIDIA GPU, but %s (--backend cpu does without)",
+                           cause.message);
+        return cause.code;
+    }
+    if (!automatic && !cpu_only)
+        return 0;
+    if (!cpu_only) {
+        const backend *lapack;
+        TRY(module_start("cpu", &lapack, &capacity, f));
+        TRY(add_pool(e, loop, lapack, 0, capacity.lanes, on_done, f));
+    }
+    e->cpu = &e->pools[e->pool_count - 1];
+    return capacity.exclusive ? 0 : open_loop_lane(e, f);
+}
+
+void engine_stop(engine *e)
+{
+    if (e->has_loop_lane) {
+        lane_close(&e->loop_lane);
+        device_trim(&e->loop_device);
+    }
+    for (int i = 0; i < e->pool_count; i++)
+        pool_stop(&e->pools[i]);
+}
+
+int engine_choose(engine *e, int64_t number, pool **chosen, fault *f)
+{
+    if (number != UNSET)
+        TRY(request_check_device(number, e->device_count, f));
+    *chosen = &e->pools[number == UNSET ? 0 : number];
+    for (int i = 1; number == UNSET && i < e->device_count; i++)
+        if (e->pools[i].load < (*chosen)->load)
+            *chosen = &e->pools[i];
+    return 0;
+}
+
+pool *engine_route(engine *e, const request *r, pool *chosen)
+{
+    if (!e->cpu)
+        return chosen;
+    const bool solve = r->method == METHOD_SOLVE;
+    if (solve ? r->n > tiny_orders[r->type].on_cpu : request_extent(r, SLOT_A) > TINY_ARRAY_BYTES)
+        return chosen;
+    const bool brief = !solve || (r->n <= tiny_orders[r->type].on_loop && request_members(r) == 1);
+    return brief && e->has_loop_lane ? NULL : e->cpu;
+}
+
+int engine_device_load(const engine *e)
+{
+    int load = 0;
+    for (int i = 0; i < e->device_count; i++)
+        load += e->pools[i].load;
+    return load;
+}

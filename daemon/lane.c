@@ -1,0 +1,71 @@
+#include "daemon/lane.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+
+int lane_open(lane *l, device *d, fault *f)
+{
+    *l = (lane){.device = d};
+    TRY(d->backend->lane_open(d->ordinal, &l->state, f));
+    if (!d->backend->pin)
+        return 0;
+    const size_t bytes = roundup(WORK_INLINE_BYTES, DEVICE_PIN_BYTES);
+    char *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED) {
+        fault_describe(f, "cannot map a lane's memory: %s", strerror(errno));
+        lane_close(l);
+        return f->code = EIGMUX_ENOMEM;
+    }
+    l->bounce = (slab){memory, bytes};
+    return 0;
+}
+
+void lane_close(lane *l)
+{
+    device_unpin(l->device, l->bounce, l->pinned);
+    if (l->bounce.memory)
+        munmap(l->bounce.memory, l->bounce.bytes);
+    l->device->backend->lane_close(l->state);
+}
+
+static int run_task(lane *l, task *t, fault *f)
+{
+    const backend *b = l->device->backend;
+    size_t bytes;
+    slab workspace = {0};
+    TRY(device_checked(b->measure(l->state, t->request, &bytes, f), f));
+    if (bytes > 0)
+        TRY(device_borrow(l->device, bytes, &workspace, f));
+    t->workspace = workspace.memory;
+    const int code = device_checked(b->run(l->state, t, f), f);
+    if (bytes > 0)
+        device_return(l->device, workspace);
+    return code;
+}
+
+/* The cleared outputs go in too, so that no byte of an earlier job can come back. */
+static int run_bounced(lane *l, work *w, fault *f)
+{
+    char *payload = spool_data(&w->payload), *bounce = l->bounce.memory;
+    while (l->pinned < w->info_at)
+        TRY(device_pin_piece(l->device, l->bounce, &l->pinned, f));
+    memcpy(bounce, payload, w->info_at);
+
+    task t = w->task;
+    for (int slot = 0; slot < SLOTS; slot++)
+        if (w->request.arrays[slot].place == PLACE_INLINE)
+            t.arrays[slot].data = bounce + (t.arrays[slot].data - payload);
+    const int code = run_task(l, &t, f);
+    w->task.route = t.route;
+    memcpy(payload + w->outputs_at, bounce + w->outputs_at, w->info_at - w->outputs_at);
+    return code;
+}
+
+void lane_run(lane *l, work *w)
+{
+    w->fault.code =
+        l->bounce.memory ? run_bounced(l, w, &w->fault) : run_task(l, &w->task, &w->fault);
+}

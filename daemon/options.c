@@ -1,0 +1,95 @@
+#include "daemon/options.h"
+
+#include "daemon/log.h"
+#include "proto/eigmux_types.h"
+
+#include <ctype.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { EXIT_USAGE = 2 };
+
+static const char usage[] =
+    "Usage: eigmuxd [--socket PATH] [--backend auto|cuda|cpu] [--devices LIST]\n"
+    "Serves eigenproblems and vector adds on a Unix socket, in the foreground.\n"
+    "\n"
+    "  --socket PATH   where to listen; by default the socket that systemd passes,\n"
+    "                  else $EIGMUX_SOCKET, else the user's own\n"
+    "  --backend auto  the GPU, with tiny jobs on the CPU; the CPU alone where the\n"
+    "                  machine has no NVIDIA GPU (the default)\n"
+    "  --backend cuda  every job on the GPU\n"
+    "  --backend cpu   every job on the CPU, with LAPACK\n"
+    "  --devices LIST  CUDA's numbers of the GPUs to use, such as 0,2; by default all\n"
+    "  --help, --version\n";
+
+static _Noreturn void refuse(const char *problem, const char *text)
+{
+    log_line("%s \"%s\"; see eigmuxd --help", problem, text);
+    exit(EXIT_USAGE);
+}
+
+static void parse_devices(options *o, const char *list)
+{
+    bool seen[WIRE_DEVICES] = {false};
+    o->device_count = 0;
+    for (const char *item = list;;) {
+        char *end;
+        const long device = strtol(item, &end, 10);
+        if (!isdigit((unsigned char)*item) || device >= WIRE_DEVICES || seen[device] ||
+            (*end != ',' && *end != '\0'))
+            refuse("--devices takes distinct numbers with commas between them, not", list);
+        seen[device] = true;
+        o->devices[o->device_count++] = (int)device;
+        if (*end == '\0')
+            return;
+        item = end + 1;
+    }
+}
+
+static const char *parse_backend(const char *name)
+{
+    if (strcmp(name, "auto") != 0 && strcmp(name, "cuda") != 0 && strcmp(name, "cpu") != 0 &&
+        !strchr(name, '/'))
+        refuse("--backend takes auto, cuda or cpu, not", name);
+    return name;
+}
+
+void options_parse(options *o, int argc, char **argv)
+{
+    static const struct option known[] = {
+        {"socket", required_argument, NULL, 's'},
+        {"backend", required_argument, NULL, 'b'},
+        {"devices", required_argument, NULL, 'd'},
+        {&OPTION_SERVING[2], no_argument, NULL, 'S'},
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},
+        {0},
+    };
+    *o = (options){.backend = "auto"};
+    for (int letter; (letter = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
+        switch (letter) {
+        case 's':
+            o->socket = optarg;
+            break;
+        case 'b':
+            o->backend = parse_backend(optarg);
+            break;
+        case 'd':
+            parse_devices(o, optarg);
+            break;
+        case 'S':
+            o->serving = true;
+            break;
+        case 'h':
+        case 'v':
+            fputs(letter == 'h' ? usage : "eigmuxd " EIGMUX_VERSION "\n", stdout);
+            exit(EXIT_SUCCESS);
+        default:
+            refuse(letter == ':' ? "a value is missing after" : "unknown option", argv[optind - 1]);
+        }
+    }
+    if (optind < argc)
+        refuse("unexpected argument", argv[optind]);
+}

@@ -1,0 +1,23 @@
+/* What each method does, and the state that they share. */
+#ifndef DAEMON_SERVICE_H
+#define DAEMON_SERVICE_H
+
+#include "daemon/job.h"
+
+typedef struct service {
+    uv_loop_t *loop;
+    engine engine;
+    memory memory;
+    session_table sessions;
+    job_desk jobs;
+    eigmux_status_info status;
+    uint64_t started_ms;
+    LIST_HEAD(, connection) connections;
+} service;
+
+/* Returns once the devices are warm. engine_stop is due in either case. */
+int service_start(service *s, uv_loop_t *loop, const options *o, fault *f);
+/* Serves a new client, and takes its `fd`. */
+void service_accept(service *s, int fd);
+
+#endif

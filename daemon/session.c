@@ -1,0 +1,93 @@
+#include "daemon/session.h"
+
+#include <inttypes.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct session {
+    session_table *table;
+    uid_t uid;
+    unsigned char token[WIRE_SESSION_BYTES];
+    bool is_shared;
+    int connections;
+    void *resources; /* a tsearch tree, by handle */
+    LIST_ENTRY(session) in_table;
+};
+
+static session *find_shared(session_table *table, uid_t uid, span token)
+{
+    session *s = LIST_FIRST(&table->shared);
+    while (s && (s->uid != uid || memcmp(s->token, token.data, sizeof s->token) != 0))
+        s = LIST_NEXT(s, in_table);
+    return s;
+}
+
+session *session_join(session_table *table, uid_t uid, span token)
+{
+    session *s = token.data ? find_shared(table, uid, token) : NULL;
+    if (!s) {
+        s = malloc(sizeof *s);
+        if (!s)
+            return NULL;
+        *s = (session){.table = table, .uid = uid, .is_shared = token.data != NULL};
+        if (s->is_shared) {
+            memcpy(s->token, token.data, sizeof s->token);
+            LIST_INSERT_HEAD(&table->shared, s, in_table);
+        }
+    }
+    s->connections++;
+    return s;
+}
+
+static void release(void *r)
+{
+    resource_release(r);
+}
+
+void session_leave(session *s)
+{
+    if (--s->connections > 0)
+        return;
+    if (s->is_shared)
+        LIST_REMOVE(s, in_table);
+    tdestroy(s->resources, release);
+    free(s);
+}
+
+static int compare_handles(const void *left, const void *right)
+{
+    const int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
+    return (a > b) - (a < b);
+}
+
+int session_add(session *s, resource *r, fault *f)
+{
+    r->handle = s->table->epoch + ++s->table->issued;
+    if (!tsearch(r, &s->resources, compare_handles))
+        return FAIL(f, EIGMUX_ENOMEM, "the daemon is out of memory");
+    return 0;
+}
+
+int session_find(session *s, place kind_wanted, int64_t handle, resource **found, fault *f)
+{
+    const char *name = kind_wanted == PLACE_REGION ? "region" : "device buffer";
+    if (handle <= s->table->epoch || handle - s->table->epoch > s->table->issued)
+        return FAIL(f, EIGMUX_ELOST,
+                    "%s %" PRId64 " is not from this serving process: a restart has lost it", name,
+                    handle);
+    resource **node = tfind(&handle, &s->resources, compare_handles);
+    if (!node || (*node)->place != kind_wanted)
+        return FAIL(f, EIGMUX_EINVAL, "this client has no %s %" PRId64, name, handle);
+    *found = *node;
+    return 0;
+}
+
+int session_remove(session *s, place kind_wanted, int64_t handle, fault *f)
+{
+    resource *r;
+    TRY(session_find(s, kind_wanted, handle, &r, f));
+    tdelete(r, &s->resources, compare_handles);
+    resource_release(r);
+    return 0;
+}

@@ -1,0 +1,38 @@
+/* A job as a lane sees it: a checked request, where its arrays are, and how it ended. */
+#ifndef DAEMON_WORK_H
+#define DAEMON_WORK_H
+
+#include "daemon/backend.h"
+#include "proto/spool.h"
+#include "proto/wire.h"
+
+#include <sys/queue.h>
+
+/* Bounds a payload's inline arrays, each aligned. */
+#define WORK_INLINE_BYTES ((size_t)2 * WIRE_INLINE_BYTES + (size_t)SLOTS * 256)
+
+typedef struct work {
+    request request;
+    task task;
+    /* The inline inputs, then the inline outputs, then `info`. */
+    spool payload;
+    size_t outputs_at, info_at;
+    uint64_t expires_ns; /* 0: never. It is not started after that. */
+    fault fault;         /* its code is 0 if each problem's `info` is set */
+
+    TAILQ_ENTRY(work) in_pool;
+    bool queued;
+} work;
+
+TAILQ_HEAD(work_list, work);
+
+/* Lays out the inline arrays of w->request, copies in the inputs, and clears the rest. The
+ * caller sets the views of the other arrays. */
+int work_prepare(work *w, fault *f);
+
+static inline bool work_is_empty(const work *w)
+{
+    return w->request.n == 0 || w->request.count == 0;
+}
+
+#endif
