@@ -1,0 +1,31 @@
+# `make bench [QUICK=1] [FILTER=regex]` builds and runs $(BUILD)/bench/bench. See docs/benchmarks.md.
+
+BENCH_SOURCES := $(wildcard tests/bench/*.c) \
+    $(if $(NVCC),$(wildcard tests/bench/cuda/*.c tests/bench/cuda/*.cu))
+BENCHES += $(addprefix $(BUILD)/bench/,bench fresh-eigmux fresh-lapack $(if $(NVCC),fresh-cusolver))
+
+$(BUILD)/bench/bench: $(call objects,$(BENCH_SOURCES)) $(SUPPORT_OBJECTS) $(MATRIX_OBJECTS) \
+    $(FORTRAN_BRIDGE) $(LIBEIGMUX)
+	@mkdir -p $(@D)
+	$(CC) $(LINK_FLAGS) $(filter %.o,$^) $(LINK_FORTRAN) $(SUPPORT_LIBS) $(CUDA_LIBS) -o $@
+
+# The loop that adds is a peer, and is vectorized only at -O3.
+$(BUILD)/obj/tests/bench/workload_add.o: C_FLAGS += -O3
+
+FRESH := $(BUILD)/obj/tests/bench/fresh
+$(call objects,$(wildcard tests/bench/cuda/*.c)) $(FRESH)/with_cusolver.o: C_FLAGS += $(CUDA_CFLAGS)
+$(call objects,$(wildcard tests/bench/fresh/*.f90)): $(FORTRAN_MODULE)
+
+# Each program loads only the libraries that it calls, since loading them is part of its time.
+$(BUILD)/bench/fresh-lapack: private LDLIBS += $(LAPACK_LIBS)
+$(BUILD)/bench/fresh-cusolver: private LDLIBS += $(CUDA_LIBS)
+$(BUILD)/bench/fresh-%: $(FRESH)/main.o $(FRESH)/with_%.o $(LIBEIGMUX_FORTRAN)
+	$(link_fortran_program)
+
+# The filter goes by way of the environment, where neither make nor the shell expands it.
+.PHONY: bench
+bench: export BENCH_FILTER := $(value FILTER)
+bench: bench-programs
+	$(BUILD)/bench/bench $(if $(QUICK),--quick) -- "$$BENCH_FILTER"
+
+test-programs: bench-programs

@@ -1,0 +1,28 @@
+/* Everything that a row can time, and the memory that it can be given. */
+#ifndef TESTS_BENCH_CONTENDERS_H
+#define TESTS_BENCH_CONTENDERS_H
+
+#include "tests/bench/side.h"
+
+/* ours.c: calls on this thread's own connection. */
+extern const memory MEMORY_ALLOC, MEMORY_BUFFER;
+extern const method OUR_SOLVE, OUR_FORTRAN_SOLVE, OUR_SUBMIT, OUR_ADD;
+/* Whether a result of libeigmux is 0; if not, fails with its message. */
+bool served(int status);
+
+/* cpu_peers.c */
+extern const memory MEMORY_ORDINARY;
+extern const method LAPACK_ON_ONE_CORE, LAPACK_ON_ALL_CORES, ADD_LOOP;
+void lapack_describe(char *text, size_t bytes);
+
+/* fresh.c: a whole Fortran process, for float64 pencils in ordinary memory. */
+extern const method OUR_FRESH_PROCESS, FRESH_CUSOLVER_PROCESS, FRESH_LAPACK_PROCESS;
+
+/* cuda/: in a build without CUDA, the address of each of these is NULL. */
+#define WITH_CUDA __attribute__((weak))
+extern WITH_CUDA const memory MEMORY_PINNED, MEMORY_DEVICE;
+extern WITH_CUDA const method CUSOLVER_WITH_COPIES, CUSOLVER_IN_PLACE;
+extern WITH_CUDA const method USUAL_CUDA_ADD, DEVICE_COPY, LINK_COPY;
+WITH_CUDA bool gpu_describe(char *text, size_t bytes);
+
+#endif

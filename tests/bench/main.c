@@ -1,0 +1,183 @@
+/* Runs the rows that the command line selects. See docs/benchmarks.md. */
+#include <err.h>
+#include <getopt.h>
+#include <regex.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "tests/bench/contenders.h"
+#include "tests/bench/failure.h"
+#include "tests/bench/report.h"
+#include "tests/bench/service.h"
+#include "tests/support/pencil.h"
+
+enum { EXIT_USAGE = 2 };
+
+static const char USAGE[] = "usage: bench [--quick] [--list] [--seed N] [--tsv FILE] [REGEX]\n";
+
+typedef struct run {
+    bool quick, only_list, has_gpu;
+    uint64_t seed;
+    regex_t filter;
+    report table;
+} run;
+
+static uint64_t parse_seed(const char *text)
+{
+    char *end;
+    uint64_t seed = strtoull(text, &end, 10);
+    if (end == text || *end)
+        errx(EXIT_USAGE, "the seed '%s' is not a number", text);
+    return seed;
+}
+
+static FILE *create_file(const char *path)
+{
+    FILE *file = fopen(path, "we");
+    if (!file)
+        err(EXIT_USAGE, "cannot write %s", path);
+    return file;
+}
+
+static void compile_filter(regex_t *filter, const char *pattern)
+{
+    char cause[128];
+    int error = regcomp(filter, pattern, REG_EXTENDED | REG_NOSUB);
+    if (error) {
+        regerror(error, filter, cause, sizeof cause);
+        errx(EXIT_USAGE, "the filter '%s' is not a regular expression: %s", pattern, cause);
+    }
+}
+
+static _Noreturn void exit_with_usage(int status)
+{
+    fputs(USAGE, status ? stderr : stdout);
+    exit(status);
+}
+
+static void parse_arguments(run *r, int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"quick", no_argument, NULL, 'q'},      {"list", no_argument, NULL, 'l'},
+        {"seed", required_argument, NULL, 's'}, {"tsv", required_argument, NULL, 't'},
+        {"help", no_argument, NULL, 'h'},       {0}};
+    for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;)
+        if (option == 'q')
+            r->quick = true;
+        else if (option == 'l')
+            r->only_list = true;
+        else if (option == 's')
+            r->seed = parse_seed(optarg);
+        else if (option == 't')
+            r->table.tsv = create_file(optarg);
+        else
+            exit_with_usage(option == 'h' ? EXIT_SUCCESS : EXIT_USAGE);
+    if (argc - optind > 1)
+        exit_with_usage(EXIT_USAGE);
+    compile_filter(&r->filter, optind < argc ? argv[optind] : "");
+}
+
+/* A GPU that is present but unusable is an error, not a reason to leave its rows out. */
+static void begin_table(run *r)
+{
+    char gpu[512];
+    r->has_gpu = gpu_describe && access("/dev/nvidiactl", F_OK) == 0;
+    if (!r->has_gpu)
+        snprintf(gpu, sizeof gpu, "%s", gpu_describe ? "none" : "none: built without CUDA");
+    else if (!gpu_describe(gpu, sizeof gpu))
+        errx(EXIT_FAILURE, "the GPU is unusable:\n%s", failure_causes());
+    report_begin(&r->table, gpu, r->seed);
+}
+
+/* Depends on the seed and the size alone, so that a filter changes no row's input. */
+static workload_input draw_input(const size *shape, uint64_t seed)
+{
+    uint64_t state = seed + shape->n;
+    size_t n = shape->n;
+    if (shape->drawn_up_to)
+        n += random_bits(&state) % (shape->drawn_up_to - shape->n + 1);
+    return (workload_input){shape->type, n, shape->pencil, random_bits(&state)};
+}
+
+static void name_row(char *name, size_t bytes, const group *g, const size *shape, size_t n,
+                     const comparison *pair)
+{
+    char input[64];
+    if (shape->pencil)
+        snprintf(input, sizeof input, "%s", shape->pencil);
+    else
+        snprintf(input, sizeof input, "%s%zu", shape->drawn_up_to ? "drawn-" : "", n);
+    snprintf(name, bytes, "%s/%s/%s/%s", g->backend, g->operation->routines[shape->type], input,
+             pair->name);
+}
+
+/* `*work` is made for the first row that needs it, and shared by the others of its size. */
+static void run_row(run *r, const char *name, const group *g, const comparison *pair,
+                    const workload_input *input, workload **work)
+{
+    measurement result = {0};
+    failure_clear();
+    if (!*work)
+        *work = g->operation->create(input);
+    if (*work && service_select(g->backend))
+        result = measure(pair, *work, g->route, r->quick);
+    report_row(&r->table, name, pair->peer->name, g->has_targets ? pair->target : 0, &result);
+}
+
+/* Returns how many rows the filter selected. */
+static int run_size(run *r, const group *g, const size *shape)
+{
+    workload_input input = draw_input(shape, r->seed);
+    workload *work = NULL;
+    int selected = 0;
+    for (const comparison *pair = g->comparisons; pair->name; pair++) {
+        char name[128];
+        name_row(name, sizeof name, g, shape, input.n, pair);
+        if ((pair->largest_n && input.n > pair->largest_n) ||
+            regexec(&r->filter, name, 0, NULL, 0) != 0)
+            continue;
+        selected++;
+        if (r->only_list)
+            puts(name);
+        else if (!r->has_gpu && strcmp(g->backend, "cpu") != 0)
+            r->table.without_gpu++;
+        else if (shape->pencil && !pencil_is_stored(shape->pencil))
+            r->table.without_pencil++;
+        else
+            run_row(r, name, g, pair, &input, &work);
+    }
+    if (work)
+        work->destroy(work);
+    return selected;
+}
+
+static int run_groups(run *r)
+{
+    int selected = 0;
+    for (const group *g = GROUPS; g->backend; g++)
+        for (const size *shape = g->sizes; shape->n; shape++)
+            if (shape->is_quick || !r->quick)
+                selected += run_size(r, g, shape);
+    return selected;
+}
+
+int main(int argc, char **argv)
+{
+    run r = {.seed = (uint64_t)time(NULL)};
+    parse_arguments(&r, argc, argv);
+    if (!r.only_list)
+        begin_table(&r);
+    int selected = run_groups(&r);
+    if (!r.only_list)
+        report_end(&r.table);
+    service_stop_all();
+    regfree(&r.filter);
+
+    if (r.table.tsv && (ferror(r.table.tsv) || fclose(r.table.tsv) != 0))
+        errx(EXIT_FAILURE, "the TSV file could not be written in full");
+    if (selected == 0)
+        errx(EXIT_USAGE, "no row matches the filter; --list shows them all");
+    return r.table.failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,130 @@
+#include "tests/bench/rows.h"
+
+#include "tests/bench/contenders.h"
+
+/* A row leaves out whatever it does not use. */
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
+#define S EIGMUX_FLOAT32
+#define D EIGMUX_FLOAT64
+#define C EIGMUX_COMPLEX64
+#define Z EIGMUX_COMPLEX128
+#define I32 EIGMUX_INT32
+#define QUICK .is_quick = true
+
+static const contender solve_alloc = {"eigmux", &OUR_SOLVE, &MEMORY_ALLOC};
+static const contender solve_ordinary = {"eigmux", &OUR_SOLVE, &MEMORY_ORDINARY};
+static const contender solve_buffer = {"eigmux", &OUR_SOLVE, &MEMORY_BUFFER};
+static const contender solve_fortran = {"eigmux", &OUR_FORTRAN_SOLVE, &MEMORY_ORDINARY};
+static const contender solve_fresh = {"eigmux", &OUR_FRESH_PROCESS, &MEMORY_ORDINARY};
+static const contender submit_alloc = {"eigmux", &OUR_SUBMIT, &MEMORY_ALLOC};
+static const contender add_alloc = {"eigmux", &OUR_ADD, &MEMORY_ALLOC};
+static const contender add_ordinary = {"eigmux", &OUR_ADD, &MEMORY_ORDINARY};
+static const contender add_buffer = {"eigmux", &OUR_ADD, &MEMORY_BUFFER};
+
+static const contender cusolver_pinned = {"cusolver-pinned", &CUSOLVER_WITH_COPIES, &MEMORY_PINNED};
+static const contender cusolver_ordinary = {"cusolver", &CUSOLVER_WITH_COPIES, &MEMORY_ORDINARY};
+static const contender cusolver_device = {"cusolver-device", &CUSOLVER_IN_PLACE, &MEMORY_DEVICE};
+static const contender cusolver_fresh = {"cusolver-fresh", &FRESH_CUSOLVER_PROCESS,
+                                         &MEMORY_ORDINARY};
+static const contender lapack_one = {"lapack-one", &LAPACK_ON_ONE_CORE, &MEMORY_ORDINARY};
+static const contender lapack_all = {"lapack-all", &LAPACK_ON_ALL_CORES, &MEMORY_ORDINARY};
+static const contender lapack_fresh = {"lapack-fresh", &FRESH_LAPACK_PROCESS, &MEMORY_ORDINARY};
+static const contender whole_solve = {"whole-solve", &OUR_SOLVE, &MEMORY_ALLOC};
+static const contender device_copy = {"device-copy", &DEVICE_COPY, &MEMORY_DEVICE};
+static const contender link_copy = {"link-copy", &LINK_COPY, &MEMORY_PINNED};
+static const contender usual_add = {"usual-cuda", &USUAL_CUDA_ADD, &MEMORY_ORDINARY};
+static const contender add_loop = {"loop", &ADD_LOOP, &MEMORY_ORDINARY};
+
+/* Sizes */
+
+static const size large_pencils[] = {
+    {256, D, QUICK},
+    {384, D, QUICK, .pencil = "xtb_water64_n384"},
+    {512, D},
+    {257, D, QUICK, .drawn_up_to = 1023},
+    {1024, D},
+    {1025, D, .drawn_up_to = 2047},
+    {2048, D},
+    {4096, D},
+    {0},
+};
+static const size other_pencils[] = {
+    {32, D, QUICK},
+    {64, D},
+    {128, D},
+    {512, S},
+    {512, C},
+    {512, Z},
+    {104, Z, QUICK, .pencil = "gpaw_si8_k_n104"},
+    {0},
+};
+static const size tiny_pencils[] = {{3, D, QUICK}, {8, D}, {12, D}, {16, D, QUICK}, {0}};
+static const size order_3[] = {{3, D, QUICK}, {0}};
+static const size order_2048[] = {{2048, D, QUICK}, {0}};
+static const size cpu_pencils[] = {{8, D, QUICK}, {64, Z}, {256, D}, {0}};
+
+static const size long_vectors[] = {{100000000, D, QUICK}, {200000000, S}, {0}};
+static const size short_vectors[] = {{1000, D, QUICK}, {1000, S}, {1000, I32}, {0}};
+static const size cpu_vectors[] = {{1000, I32, QUICK}, {1000000, D}, {0}};
+
+/* Comparisons */
+
+static const comparison solves[] = {
+    {"alloc", &solve_alloc, &cusolver_pinned, .target = 1 / 1.05},
+    {"ordinary", &solve_ordinary, &cusolver_ordinary, .target = 1},
+    {"fortran", &solve_fortran, &cusolver_ordinary, .target = 1},
+    {"device", &solve_buffer, &cusolver_device},
+    {"lapack-one", &solve_ordinary, &lapack_one, .largest_n = 2048},
+    {"lapack-all", &solve_ordinary, &lapack_all},
+    {0},
+};
+static const comparison lone_solves[] = {
+    {"lone", &solve_ordinary, &cusolver_ordinary, .target = 4},
+    {"lone-1ms", &solve_ordinary, &cusolver_ordinary, .target = 4, .gap = 1e-3},
+    {0},
+};
+static const comparison fresh[] = {{"fresh", &solve_fresh, &cusolver_fresh, .target = 100}, {0}};
+static const comparison submit[] = {{"submit", &submit_alloc, &whole_solve, .target = 20}, {0}};
+
+static const comparison adds[] = {
+    {"device", &add_buffer, &device_copy, .target = 0.90},
+    {"alloc", &add_alloc, &link_copy, .target = 0.85, .largest_n = 100000000},
+    {"ordinary", &add_ordinary, &usual_add, .target = 2, .largest_n = 100000000},
+    {0},
+};
+static const comparison lone_adds[] = {{"ordinary", &add_ordinary, &usual_add, .target = 2}, {0}};
+
+static const comparison cpu_solves[] = {
+    {"alloc", &solve_alloc, &lapack_one},
+    {"fortran", &solve_fortran, &lapack_one},
+    {"device", &solve_buffer, &lapack_one},
+    {"lapack-one", &solve_ordinary, &lapack_one},
+    {"lapack-all", &solve_ordinary, &lapack_all},
+    {"submit", &submit_alloc, &whole_solve},
+    {0},
+};
+static const comparison cpu_fresh[] = {{"fresh", &solve_fresh, &lapack_fresh}, {0}};
+static const comparison cpu_adds[] = {
+    {"alloc", &add_alloc, &add_loop},
+    {"ordinary", &add_ordinary, &add_loop},
+    {0},
+};
+
+/* `auto` is what a default user gets, so the targets for the smallest jobs apply to it. */
+const group GROUPS[] = {
+    {"auto", "lapack", &SOLVE, order_3, fresh, .has_targets = true},
+    {"auto", "lapack", &SOLVE, tiny_pencils, lone_solves, .has_targets = true},
+    {"auto", "add-cpu", &ADD, short_vectors, lone_adds, .has_targets = true},
+    {"cuda", "cusolver", &SOLVE, order_3, fresh},
+    {"cuda", "cusolver", &SOLVE, tiny_pencils, lone_solves},
+    {"cuda", "add-cuda", &ADD, short_vectors, lone_adds},
+    {"cuda", "cusolver", &SOLVE, other_pencils, solves},
+    {"cuda", "cusolver", &SOLVE, large_pencils, solves, .has_targets = true},
+    {"cuda", "cusolver", &SOLVE, order_2048, submit, .has_targets = true},
+    {"cuda", "add-cuda", &ADD, long_vectors, adds, .has_targets = true},
+    {"cpu", "lapack", &SOLVE, order_3, cpu_fresh},
+    {"cpu", "lapack", &SOLVE, cpu_pencils, cpu_solves},
+    {"cpu", "add-cpu", &ADD, cpu_vectors, cpu_adds},
+    {0},
+};

@@ -1,0 +1,116 @@
+#include "tests/bench/service.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "client/eigmux.h"
+#include "tests/bench/failure.h"
+#include "tests/bench/side.h"
+
+enum { START_SECONDS = 120, POLL_MICROSECONDS = 5000, LOG_BYTES = 1500 };
+
+typedef struct service {
+    const char *backend;
+    char folder[32], socket[48];
+    pid_t pid; /* 0 unless it runs */
+    int log;
+    bool was_started, is_ready;
+} service;
+
+static service services[] = {{.backend = "cuda"}, {.backend = "auto"}, {.backend = "cpu"}};
+static const service *const SERVICES_END = services + sizeof services / sizeof *services;
+
+void program_path(char path[PATH_MAX], const char *relative)
+{
+    char self[PATH_MAX] = "";
+    bool known = readlink("/proc/self/exe", self, sizeof self - 1) > 0;
+    snprintf(path, PATH_MAX, "%s/%s", known ? dirname(self) : ".", relative);
+}
+
+static bool launch(service *daemon)
+{
+    char path[PATH_MAX];
+    program_path(path, "../bin/eigmuxd");
+    /* The peers run on the first GPU, so ours must too. */
+    const char *devices = strcmp(daemon->backend, "cpu") == 0 ? NULL : "--devices";
+    pid_t pid = fork();
+    if (pid < 0)
+        return fail("cannot start %s: %s", path, strerror(errno));
+    if (pid == 0) {
+        /* It ends with this process, however that ends. */
+        prctl(PR_SET_PDEATHSIG, SIGTERM);
+        dup2(daemon->log, STDOUT_FILENO);
+        dup2(daemon->log, STDERR_FILENO);
+        execl(path, path, "--socket", daemon->socket, "--backend", daemon->backend, devices, "0",
+              NULL);
+        perror(path);
+        _exit(EXIT_FAILURE);
+    }
+    daemon->pid = pid;
+    return true;
+}
+
+static bool await_ready(service *daemon)
+{
+    char log[LOG_BYTES] = "";
+    double deadline = seconds_now() + START_SECONDS;
+    while (daemon->pid && seconds_now() < deadline) {
+        usleep(POLL_MICROSECONDS);
+        if (waitpid(daemon->pid, NULL, WNOHANG) != 0)
+            daemon->pid = 0;
+        if (pread(daemon->log, log, sizeof log - 1, 0) > 0 && daemon->pid && strstr(log, "ready"))
+            return true;
+    }
+    return fail("the daemon's log: %s", log);
+}
+
+static bool start(service *daemon)
+{
+    daemon->was_started = true;
+    daemon->log = memfd_create("log", MFD_CLOEXEC);
+    snprintf(daemon->folder, sizeof daemon->folder, "/tmp/eigmux-bench-XXXXXX");
+    if (daemon->log < 0 || !mkdtemp(daemon->folder))
+        return fail("cannot make the daemon's files: %s", strerror(errno));
+    snprintf(daemon->socket, sizeof daemon->socket, "%s/socket", daemon->folder);
+    return launch(daemon) && await_ready(daemon);
+}
+
+bool service_select(const char *backend)
+{
+    service *daemon = services;
+    while (daemon < SERVICES_END && strcmp(daemon->backend, backend) != 0)
+        daemon++;
+    if (daemon == SERVICES_END)
+        return fail("there is no back end named %s", backend);
+    if (!daemon->was_started)
+        daemon->is_ready = start(daemon);
+    if (!daemon->is_ready)
+        return fail("eigmuxd --backend %s did not start", backend);
+    /* Each row has a new connection, and so nothing that an earlier row left in one. */
+    eigmux_close(NULL);
+    return setenv("EIGMUX_SOCKET", daemon->socket, 1) == 0 || fail("setenv: %s", strerror(errno));
+}
+
+void service_stop_all(void)
+{
+    eigmux_close(NULL);
+    for (service *daemon = services; daemon < SERVICES_END; daemon++) {
+        if (daemon->pid) {
+            kill(daemon->pid, SIGTERM);
+            waitpid(daemon->pid, NULL, 0);
+        }
+        if (daemon->was_started) {
+            close(daemon->log);
+            unlink(daemon->socket);
+            rmdir(daemon->folder);
+        }
+    }
+}

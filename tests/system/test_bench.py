@@ -1,0 +1,106 @@
+"""The benchmark's table, filter and exit status, on tiny CPU rows. Never its times."""
+
+import csv
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from support.daemon import BUILD
+
+BENCH = BUILD / "bench/bench"
+TINY = r"^cpu/.*/(3|8|1000)/"
+TIME = r"[\d.]+ (?:us|ms|s)"
+ROW = re.compile(rf"(\S+) +(\S+) +{TIME} +(\S+) +{TIME} +[\d.]+ +- +-")
+
+
+def bench(*arguments, program=BENCH, env=None):
+    command = [program, *arguments]
+    return subprocess.run(command, env=env, capture_output=True, text=True, timeout=120)
+
+
+def listed(*arguments):
+    return bench("--list", *arguments).stdout.split()
+
+
+def bench_with_daemon(folder, script, *arguments):
+    """Runs a copy of the program that finds a shell script in the place of eigmuxd."""
+    program = Path(shutil.copytree(BENCH.parent, folder / "bench")) / "bench"
+    (folder / "lib").symlink_to(BUILD / "lib")
+    (folder / "bin").mkdir()
+    (folder / "bin/eigmuxd").write_text(f"#!/bin/sh\n{script}\n")
+    (folder / "bin/eigmuxd").chmod(0o755)
+    return bench(*arguments, program=program)
+
+
+def test_table_has_each_selected_row_with_its_route(tmp_path):
+    run = bench("--quick", "--tsv", tmp_path / "rows.tsv", TINY)
+    assert run.returncode == 0, run.stdout + run.stderr
+    heading, table, summary = (part.splitlines() for part in run.stdout.split("\n\n"))
+    assert [line.split(":")[0] for line in heading] == ["eigmux", "GPU", "CPU", "LAPACK"]
+    assert table[1].split() == ["row", "route", "ours", "peer", "time", "ratio", "target", "met"]
+
+    rows = [ROW.fullmatch(line).groups() for line in table[2:]]
+    assert [name for name, _, _ in rows] == listed("--quick", TINY)
+    assert ("cpu/dsygvd/3/fresh", "lapack", "lapack-fresh") in rows
+    assert ("cpu/dsygvd/8/fortran", "lapack", "lapack-one") in rows
+    assert ("cpu/iadd/1000/alloc", "add-cpu", "loop") in rows
+    assert summary == [f"Rows: {len(rows)}. Failed: 0. Targets met: 0 of 0."]
+
+    with open(tmp_path / "rows.tsv") as file:
+        records = list(csv.DictReader(file, delimiter="\t"))
+    assert [(record["row"], record["route"], record["peer"]) for record in records] == rows
+    for record in records:
+        ratio = float(record["peer_median"]) / float(record["ours_median"])
+        assert float(record["ratio"]) == pytest.approx(ratio, rel=1e-4)
+
+
+def test_filter_selects_by_name():
+    every = listed("--seed", "1")
+    assert len(set(every)) == len(every)
+    pattern = r"^(auto|cuda)/.*/(lone|fresh)$"
+    assert listed(pattern) == [name for name in every if re.search(pattern, name)] != []
+
+
+def test_quick_form_has_every_kind_of_row():
+    def kinds(names):
+        return {(parts[0], "add" in parts[1], parts[3]) for parts in (n.split("/") for n in names)}
+
+    quick, every = listed("--seed", "1", "--quick"), listed("--seed", "1")
+    assert set(quick) < set(every)
+    assert kinds(quick) == kinds(every)
+
+
+def test_seed_decides_the_drawn_sizes():
+    assert listed("--seed", "1", "drawn") == listed("--seed", "1", "drawn")
+    assert listed("--seed", "1", "drawn") != listed("--seed", "2", "drawn")
+
+
+def test_rows_that_cannot_run_are_counted(tmp_path):
+    run = bench("xtb_water64_n384", env={**os.environ, "EIGMUX_TEST_MATRICES": str(tmp_path)})
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert re.search(rf"left out .*: {len(listed('xtb_water64_n384'))}\.", run.stdout)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["no-such-row"], "no row matches"),
+        (["("], "not a regular expression"),
+        (["--seed", "x"], "not a number"),
+        (["--tsv", "/"], "cannot write /"),
+        (["--slow"], "usage:"),
+    ],
+)
+def test_bad_arguments_are_named(arguments, cause):
+    run = bench(*arguments)
+    assert run.returncode == 2 and cause in run.stderr
+
+
+def test_failed_rows_do_not_stop_the_run_but_fail_it(tmp_path):
+    run = bench_with_daemon(tmp_path, "echo out of order; exit 1", TINY)
+    assert run.returncode == 1
+    assert run.stdout.count("FAILED") == len(listed(TINY))
+    assert "out of order" in run.stdout
