@@ -1,0 +1,30 @@
+#include "tests/system/conformance/harness/route.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "tests/system/conformance/harness/suite.h"
+
+/* Between these sizes `auto` may choose either route. */
+enum { TINY_ORDER = 16, LARGE_ORDER = 256, TINY_LENGTH = 1000 };
+
+static void expect_route(const char *cpu, const char *gpu, bool tiny, bool needs_gpu)
+{
+    bool automatic = getenv("EIGMUX_TEST_AUTO");
+    bool may_use_cpu = !daemon_has_gpu() || (automatic && !needs_gpu);
+    bool may_use_gpu = daemon_has_gpu() && (!automatic || needs_gpu || !tiny);
+    const char *route = eigmux_last_route();
+    expect((may_use_cpu && strcmp(route, cpu) == 0) || (may_use_gpu && strcmp(route, gpu) == 0),
+           "the route is \"%s\", not \"%s\"", route, may_use_gpu ? gpu : cpu);
+}
+
+void expect_solve_route(int n, int members, bool on_device)
+{
+    expect_route("lapack", "cusolver", n <= TINY_ORDER && members == 1,
+                 on_device || n >= LARGE_ORDER);
+}
+
+void expect_add_route(size_t n, bool on_device)
+{
+    expect_route("add-cpu", "add-cuda", n <= TINY_LENGTH, on_device);
+}
