@@ -47,6 +47,14 @@ static inline size_t layout_aligned(size_t bytes)
     return (bytes + 255) & ~(size_t)255;
 }
 
+/* Takes the next aligned part of a workspace. With a NULL `base` it only adds to `used`. */
+static inline void *layout_carve(char *base, size_t *used, size_t bytes)
+{
+    void *part = base ? base + *used : NULL;
+    *used += layout_aligned(bytes);
+    return part;
+}
+
 /* Bytes from an array's first element to just past its last; SIZE_MAX if no memory is so large. */
 size_t layout_extent(const shape *s, int64_t ld, int64_t stride);
 

@@ -216,7 +216,7 @@ int request_explain(const request *r, int64_t member, int info, fault *f)
     if (info == EIGMUX_ENONFINITE)
         return FAIL(f, info, "%sthe input holds NaN or Inf, or the result overflows %s", where,
                     scalars[r->type].name);
-    if (info > r->n && info <= 2 * r->n && r->arrays[SLOT_B].place != PLACE_ABSENT)
+    if (request_is_indefinite(r, info))
         return FAIL(f, info,
                     "%sB is not positive definite: its leading minor of order %" PRId64
                     " is not positive (INFO = %d)",

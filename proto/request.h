@@ -48,13 +48,13 @@ typedef struct span {
 typedef enum place { PLACE_ABSENT, PLACE_INLINE, PLACE_REGION, PLACE_BUFFER } place;
 
 typedef struct operand {
-    place place;
+    enum place place;
     span payload; /* of an inline input, which is packed */
     int64_t handle, offset, ld, stride;
 } operand;
 
 typedef struct request {
-    method method;
+    enum method method;
     eigmux_type type;
     int64_t n;     /* a solve's order, an add's length, or the bytes of a copy or an alloc */
     int64_t count; /* UNSET: not a batch */
@@ -84,6 +84,12 @@ static inline bool method_is_job(method m)
 static inline int64_t request_members(const request *r)
 {
     return r->count == UNSET ? 1 : r->count;
+}
+
+/* Whether LAPACK's INFO says that B is not positive definite. */
+static inline bool request_is_indefinite(const request *r, int info)
+{
+    return info > r->n && info <= 2 * r->n && r->arrays[SLOT_B].place != PLACE_ABSENT;
 }
 
 /* Checks a job's arguments in LAPACK's order, makes its letters capitals, and fills in each `ld`

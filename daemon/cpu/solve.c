@@ -16,13 +16,6 @@ typedef struct workspace {
     size_t bytes;
 } workspace;
 
-static void *carve(workspace *ws, char *base, size_t bytes)
-{
-    void *part = base ? base + ws->bytes : NULL;
-    ws->bytes += layout_aligned(bytes);
-    return part;
-}
-
 /* The sizes are LAPACK's documented ones: a query would round them to a float. */
 static workspace lay_out(const request *r, char *base)
 {
@@ -33,12 +26,13 @@ static workspace lay_out(const request *r, char *base)
         .lrwork = (lapack_int)(type->is_complex ? 1 + 5 * n + 2 * square : 0),
         .liwork = (lapack_int)(3 + 5 * n),
     };
-    ws.a = carve(&ws, base, n * n * type->size);
-    ws.b = carve(&ws, base, r->arrays[SLOT_B].place != PLACE_ABSENT ? n * n * type->size : 0);
-    ws.w = carve(&ws, base, n * type->real_size);
-    ws.work = carve(&ws, base, (size_t)ws.lwork * type->size);
-    ws.rwork = carve(&ws, base, (size_t)ws.lrwork * type->real_size);
-    ws.iwork = carve(&ws, base, (size_t)ws.liwork * sizeof(lapack_int));
+    ws.a = layout_carve(base, &ws.bytes, n * n * type->size);
+    ws.b = layout_carve(base, &ws.bytes,
+                        r->arrays[SLOT_B].place != PLACE_ABSENT ? n * n * type->size : 0);
+    ws.w = layout_carve(base, &ws.bytes, n * type->real_size);
+    ws.work = layout_carve(base, &ws.bytes, (size_t)ws.lwork * type->size);
+    ws.rwork = layout_carve(base, &ws.bytes, (size_t)ws.lrwork * type->real_size);
+    ws.iwork = layout_carve(base, &ws.bytes, (size_t)ws.liwork * sizeof(lapack_int));
     return ws;
 }
 
@@ -109,24 +103,21 @@ static int solve_one(const task *t)
     if (!load(t, SLOT_A, ws.a) || (generalized && !load(t, SLOT_B, ws.b)))
         return EIGMUX_ENONFINITE;
     const int info = call_lapack(r, &ws, generalized);
-    if (info > r->n && info <= 2 * r->n && generalized)
-        return info;
 
-    /* An overflow on the way shows as non-finite results, with or without a failure to converge. */
     void *const results[SLOTS] = {[SLOT_W] = ws.w,
                                   [SLOT_VECTORS] = r->jobz == 'V' || info != 0 ? ws.a : NULL,
                                   [SLOT_FACTOR] = generalized ? ws.b : NULL};
+    bool finite = true;
     for (int slot = SLOT_FIRST_OUTPUT; slot < SLOTS; slot++) {
         const shape s = member_shape(t, slot);
-        if (results[slot] && !all_finite(results[slot], shape_bytes(&s), &scalars[r->type]))
-            return EIGMUX_ENONFINITE;
+        finite &= !results[slot] || all_finite(results[slot], shape_bytes(&s), &scalars[r->type]);
     }
-    for (int slot = SLOT_FIRST_OUTPUT; info == 0 && slot < SLOTS; slot++) {
+    for (int slot = SLOT_FIRST_OUTPUT; info == 0 && finite && slot < SLOTS; slot++) {
         const shape s = member_shape(t, slot);
         if (t->arrays[slot].data)
             layout_copy(t->arrays[slot], view_packed(results[slot], &s), &s);
     }
-    return info;
+    return task_verdict(t, info, finite);
 }
 
 void cpu_solve(task *t)

@@ -26,4 +26,10 @@ NVCC_FLAGS  = -std=c++17 -O3 -lineinfo -I. -Xcompiler -fPIC,-Wall,-Wextra \
 $(BUILD)/obj/%.o: %.cu
 	@mkdir -p $(@D)
 	$(NVCC) $(NVCC_FLAGS) -MMD -MP -c $< -o $@
+
+CUDA_OBJECTS := $(call objects,$(wildcard daemon/cuda/*.c daemon/cuda/kernels/*.cu))
+PRODUCT += $(BUILD)/lib/eigmux/cuda.so
+$(CUDA_OBJECTS): C_FLAGS += $(CUDA_CFLAGS)
+$(BUILD)/lib/eigmux/cuda.so: $(CUDA_OBJECTS) $(LIBPROTO)
+	$(call link_backend,$(CUDA_LIBS))
 endif

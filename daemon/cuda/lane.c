@@ -1,0 +1,43 @@
+#include "daemon/cuda/lane.h"
+
+#include "daemon/cuda/device.h"
+
+#include <stdlib.h>
+
+static int create_handles(backend_lane *l, fault *f)
+{
+    TRY(cuda_check(cudaStreamCreateWithFlags(&l->stream, cudaStreamNonBlocking),
+                   "creating a stream", f));
+    TRY(cuda_check(cudaMallocHost((void **)&l->verdict, sizeof *l->verdict), "pinning memory", f));
+    TRY(cusolver_check(cusolverDnCreate(&l->solver), l->stream, "creating a handle", f));
+    return cusolver_check(cusolverDnSetStream(l->solver, l->stream), l->stream,
+                          "setting a handle's stream", f);
+}
+
+int cuda_lane_open(int device, backend_lane **lane, fault *f)
+{
+    TRY(cuda_open(device, f));
+    *lane = calloc(1, sizeof **lane);
+    if (!*lane)
+        return FAIL(f, EIGMUX_ENOMEM, "out of memory");
+    const int code = create_handles(*lane, f);
+    if (code != 0)
+        cuda_lane_close(*lane);
+    return code;
+}
+
+void cuda_lane_close(backend_lane *lane)
+{
+    if (lane->solver)
+        cusolverDnDestroy(lane->solver);
+    if (lane->stream)
+        cudaStreamDestroy(lane->stream);
+    cudaFreeHost(lane->verdict);
+    free(lane);
+}
+
+int cuda_lane_finish(backend_lane *lane, cudaError_t launched, const char *what, fault *f)
+{
+    TRY(cuda_check(cudaStreamSynchronize(lane->stream), what, f));
+    return cuda_check(launched, what, f);
+}
