@@ -46,15 +46,18 @@ $(BUILD)/obj/%.o: %.c
 	$(CC) $(C_FLAGS) -MMD -MP -c $< -o $@
 
 include proto/build.mk daemon/cuda/build.mk daemon/build.mk client/build.mk
--include client/cli/build.mk client/examples/build.mk fortran/build.mk systemd/build.mk
--include tests/support/build.mk tests/unit/build.mk tests/system/build.mk tests/bench/build.mk
+include client/cli/build.mk client/examples/build.mk fortran/build.mk
+include tests/build.mk install.mk lint.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
-.PHONY: all examples test-programs bench-programs clean
+.PHONY: all examples test-programs bench-programs deps clean
 all: $(PRODUCT)
 examples: all $(EXAMPLES)
 test-programs: examples $(TESTS)
 bench-programs: all $(BENCHES)
+
+deps:
+	@CUDA=$(if $(NVCC)$(filter no,$(CUDA)),settled,wanted) sh deps.sh $(EXTRA_PACKAGES)
 
 clean:
 	rm -rf $(BUILD)

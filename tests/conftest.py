@@ -1,7 +1,7 @@
 """Fixtures that every test shares, and the closing line of a run."""
 
 import pytest
-from support.daemon import Daemon, skip_unless_usable
+from support.daemon import BUILD, CHECKED, Daemon, FaultyDaemon, skip_unless_usable
 
 
 @pytest.fixture(scope="session", params=["cpu", "cuda"])
@@ -25,9 +25,24 @@ def cpu_daemon():
         yield running
 
 
+@pytest.fixture(scope="module")
+def checked_daemon(backend):
+    """Like `daemon`, but under the sanitizers where the back end can be."""
+    with Daemon(backend, CHECKED if backend == "cpu" else BUILD) as running:
+        yield running
+
+
+@pytest.fixture
+def faulty():
+    with FaultyDaemon() as running:
+        yield running
+
+
 def pytest_unconfigure(config):
     reporter = config.pluginmanager.get_plugin("terminalreporter")
     if reporter and not config.option.collectonly:
         count = {name: len(reports) for name, reports in reporter.stats.items()}
         failed = count.get("failed", 0) + count.get("error", 0)
-        print(f"{count.get('passed', 0)} passed, {failed} failed, {count.get('skipped', 0)} skipped")
+        print(
+            f"{count.get('passed', 0)} passed, {failed} failed, {count.get('skipped', 0)} skipped"
+        )

@@ -13,6 +13,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = (ROOT / os.environ.get("EIGMUX_TEST_BUILD", "build")).resolve()
 SANITIZED = BUILD / "sanitized"
+CHECKED = SANITIZED if SANITIZED.exists() else BUILD
 MATRICES = Path(os.environ.get("EIGMUX_TEST_MATRICES", ROOT.parent / "shared/matrices")).resolve()
 HAS_GPU = Path("/dev/nvidiactl").exists()
 
@@ -49,7 +50,7 @@ class Daemon:
     def __enter__(self):
         with open(self.folder / "log", "w") as log:
             self.process = subprocess.Popen(self.command, env=self.env, stdout=log, stderr=log)
-        wait_until(lambda: "ready" in self.log() or self.process.poll() is not None, 300)
+        wait_until(lambda: "ready on" in self.log() or self.process.poll() is not None, 300)
         assert self.process.poll() is None, self.log()
         return self
 
@@ -71,3 +72,24 @@ class Daemon:
         command = [self.build / command[0], *command[1:]]
         options = {"env": self.env, "capture_output": True, "text": True, **options}
         return subprocess.run(command, timeout=timeout, check=False, **options)
+
+
+class FaultyDaemon(Daemon):
+    """A daemon on the back end of tests/system/faulty, which `switch` steers."""
+
+    def __init__(self, **options):
+        super().__init__(str(CHECKED / "tests/faulty.so"), CHECKED, **options)
+        self.env |= {"FAULTY": str(self.folder), "FAULTY_CPU": str(CHECKED / "lib/eigmux/cpu.so")}
+
+    def __exit__(self, *error):
+        self.switch("hold", on=False)
+        super().__exit__(*error)
+
+    def switch(self, name, on=True):
+        if on:
+            (self.folder / name).touch()
+        else:
+            (self.folder / name).unlink(missing_ok=True)
+
+    def await_solves(self, count):
+        wait_until(lambda: self.log().count("faulty: solve") >= count)

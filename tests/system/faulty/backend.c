@@ -1,0 +1,123 @@
+/* A back end for tests: the CPU's, posing as two small GPUs with two lanes each, that pin memory.
+ * Files in the folder $FAULTY steer it:
+ *   hold        a solve waits, with its workspace, while this is there
+ *   break       every solve ends in a sticky error
+ *   break-once  the next solve does
+ * It logs each solve that starts, and each pin and unpin. */
+#include "daemon/backend.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { DEVICES = 2, DEVICE_BYTES = 64 << 20 };
+
+static const backend *cpu;
+static atomic_size_t allocated[DEVICES];
+
+struct backend_lane {
+    int device;
+};
+
+static int with_file(int (*action)(const char *path), const char *name)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", getenv("FAULTY"), name);
+    return action(path);
+}
+
+static int find(const char *path)
+{
+    return access(path, F_OK);
+}
+
+static int start(backend_capacity *capacity, fault *f)
+{
+    void *module = dlopen(getenv("FAULTY_CPU"), RTLD_NOW);
+    if (!module)
+        return FAIL(f, EIGMUX_EDEVICE, "%s", dlerror());
+    cpu = dlsym(module, "eigmux_backend");
+    TRY(cpu->start(capacity, f));
+    *capacity = (backend_capacity){.devices = DEVICES, .lanes = 2};
+    return 0;
+}
+
+static int lane_open(int device, backend_lane **lane, fault *f UNUSED)
+{
+    static backend_lane lanes[DEVICES] = {{0}, {1}};
+    *lane = &lanes[device];
+    return 0;
+}
+
+static void lane_close(backend_lane *lane UNUSED)
+{
+}
+
+static int measure(backend_lane *lane UNUSED, const request *r, size_t *workspace, fault *f)
+{
+    return cpu->measure(NULL, r, workspace, f);
+}
+
+static int run(backend_lane *lane, task *t, fault *f)
+{
+    if (t->request->method == METHOD_SOLVE) {
+        fprintf(stderr, "faulty: solve on device %d\n", lane->device);
+        while (with_file(find, "hold") == 0)
+            usleep(1000);
+        if (with_file(find, "break") == 0 || with_file(unlink, "break-once") == 0)
+            return FAIL(f, BACKEND_EBROKEN, "an injected sticky error");
+    }
+    return cpu->run(NULL, t, f);
+}
+
+static int describe(int device, eigmux_device_info *info, fault *f UNUSED)
+{
+    snprintf(info->name, sizeof info->name, "Faulty %d", device);
+    info->total_bytes = DEVICE_BYTES;
+    info->free_bytes = DEVICE_BYTES - (int64_t)allocated[device];
+    return 0;
+}
+
+static int alloc(int device, size_t bytes, char **memory, fault *f)
+{
+    if (atomic_fetch_add(&allocated[device], bytes) + bytes <= DEVICE_BYTES)
+        return cpu->alloc(0, bytes, memory, f);
+    allocated[device] -= bytes;
+    return FAIL(f, EIGMUX_ENOMEM, "out of memory");
+}
+
+static void release(int device, char *memory, size_t bytes)
+{
+    cpu->free(0, memory, bytes);
+    allocated[device] -= bytes;
+}
+
+static int pin(int device UNUSED, char *memory UNUSED, size_t bytes, fault *f UNUSED)
+{
+    fprintf(stderr, "faulty: pin %zu\n", bytes);
+    return 0;
+}
+
+static void unpin(int device UNUSED, char *memory UNUSED)
+{
+    fprintf(stderr, "faulty: unpin\n");
+}
+
+const backend eigmux_backend = {
+    .name = "faulty",
+    .max_order = 5000,
+    .warm_orders = (const int[]){0},
+    .start = start,
+    .lane_open = lane_open,
+    .lane_close = lane_close,
+    .measure = measure,
+    .run = run,
+    .describe = describe,
+    .alloc = alloc,
+    .free = release,
+    .pin = pin,
+    .unpin = unpin,
+};

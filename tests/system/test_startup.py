@@ -1,0 +1,167 @@
+"""Starting eigmuxd, finding its socket, and the sentences for what goes wrong on the way."""
+
+import os
+import shutil
+import socket
+import stat
+import subprocess
+
+import pytest
+from support.daemon import BUILD, HAS_GPU, ROOT, Daemon, skip_unless_usable, wait_until
+from support.wire import Wire, assert_values, inline
+
+PROBLEM, VALUES = inline(5)
+
+
+def run(program, *arguments, **env):
+    command = [BUILD / "bin" / program, *arguments]
+    env = {**os.environ, **env}
+    return subprocess.run(command, env=env, capture_output=True, text=True, timeout=60, check=False)
+
+
+def assert_fails(done, *words):
+    assert done.returncode != 0 and all(each in done.stderr for each in words), done.stderr
+
+
+def assert_serves(path):
+    with Wire(path) as wire:
+        assert_values(wire.call("solve", **PROBLEM)["w"], VALUES)
+
+
+def is_listening(path):
+    with socket.socket(socket.AF_UNIX) as probe:
+        return probe.connect_ex(str(path)) == 0
+
+
+def test_no_daemon(tmp_path):
+    done = run("eigmux", "status", EIGMUX_SOCKET=str(tmp_path / "s"))
+    assert_fails(done, "no daemon is running", str(tmp_path / "s"), "eigmuxd &")
+
+
+def test_a_stale_socket_is_named_and_then_replaced(tmp_path):
+    with socket.socket(socket.AF_UNIX) as stale:
+        stale.bind(str(tmp_path / "s"))
+    assert_fails(run("eigmux", "status", EIGMUX_SOCKET=str(tmp_path / "s")), "stale", "eigmuxd &")
+    with Daemon("cpu", socket=tmp_path / "s") as daemon:
+        assert_serves(daemon.socket)
+        assert stat.S_IMODE(daemon.socket.stat().st_mode) == 0o600
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_second_daemon_leaves_the_first_serving(cpu_daemon):
+    assert_fails(run("eigmuxd", "--socket", cpu_daemon.socket), "already listening")
+    assert_serves(cpu_daemon.socket)
+
+
+def test_what_is_not_ours_is_left_alone(tmp_path):
+    (tmp_path / "file").write_text("data")
+    assert_fails(run("eigmuxd", "--socket", tmp_path / "file"), "not a socket")
+    assert (tmp_path / "file").read_text() == "data"
+    with socket.socket(socket.AF_UNIX) as other:
+        other.bind(str(tmp_path / "s"))
+        other.listen()
+        assert_fails(run("eigmuxd", "--socket", tmp_path / "s"), "already listening")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["file", "s"]
+
+
+def test_a_path_that_is_too_long(tmp_path):
+    longest = str(tmp_path / "s").ljust(107, "s")
+    for program in (["eigmuxd"], ["eigmux", "status"]):
+        assert_fails(run(*program, EIGMUX_SOCKET=longest + "s"), "too long", "108 bytes")
+    with Daemon("cpu", socket=longest) as daemon:
+        assert daemon.run("bin/eigmux", "status").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["--backend", "gpu"], 'takes auto, cuda or cpu, not "gpu"'),
+        (["--devices", "0,,1"], "--devices takes"),
+        (["--devices", "0,0"], "--devices takes"),
+        (["--backend", "cpu", "--devices", "3"], "--devices names 3"),
+        (["--fork\x1b[2J"], 'unknown option "--fork?[2J"'),
+        (["--socket"], "a value is missing"),
+        (["--socket", "/no/such/folder/s"], "No such file or directory"),
+    ],
+)
+def test_a_mistaken_option(tmp_path, arguments, words):
+    assert_fails(run("eigmuxd", *arguments, EIGMUX_SOCKET=str(tmp_path / "s")), words)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_user_s_own_socket_is_the_default(tmp_path):
+    env = {"EIGMUX_SOCKET": "", "XDG_RUNTIME_DIR": str(tmp_path)}
+    daemon = Daemon("cpu")
+    daemon.env |= env
+    with daemon:
+        assert_serves(tmp_path / "eigmux.sock")
+        assert run("eigmux", "status", **env).returncode == 0
+    tmp_path.chmod(0o777)
+    assert_fails(run("eigmuxd", **env), "only this user can write to")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to listen as another user")
+@pytest.mark.skipif(os.path.exists("/run/eigmux.sock"), reason="a system daemon is installed")
+def test_a_default_socket_of_another_user_is_not_used(tmp_path):
+    with socket.socket(socket.AF_UNIX) as planted:
+        planted.bind(str(tmp_path / "eigmux.sock"))
+        os.seteuid(65534)
+        try:
+            planted.listen()
+        finally:
+            os.seteuid(0)
+        done = run("eigmux", "status", EIGMUX_SOCKET="", XDG_RUNTIME_DIR=str(tmp_path))
+        assert_fails(done, "belongs to another user")
+        with planted.accept()[0] as connection:
+            assert connection.recv(1) == b""
+
+
+def test_the_serving_process_ends_with_its_supervisor(tmp_path):
+    command = [BUILD / "bin/eigmuxd", "--backend", "cpu", "--socket", tmp_path / "s"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as supervisor:
+        next(line for line in supervisor.stderr if "ready on" in line)
+        supervisor.kill()
+        assert "the supervisor has gone" in supervisor.communicate(timeout=30)[1]
+    with Daemon("cpu", socket=tmp_path / "s") as daemon:
+        assert_serves(daemon.socket)
+
+
+@pytest.mark.skipif(HAS_GPU, reason="needs a machine with no GPU")
+def test_without_a_gpu(tmp_path):
+    with Daemon("auto") as daemon, Wire(daemon.socket) as wire:
+        assert "no NVIDIA GPU" in daemon.log()
+        assert wire.call("status")["backend"] == "cpu"
+    assert_fails(run("eigmuxd", "--backend", "cuda", "--socket", tmp_path / "s"), "not installed")
+
+
+def test_an_unusable_gpu_is_an_error(tmp_path):
+    skip_unless_usable("auto")
+    done = run("eigmuxd", "--socket", tmp_path / "s", CUDA_VISIBLE_DEVICES="")
+    assert_fails(done, "has an NVIDIA GPU", "CUDA_VISIBLE_DEVICES", "--backend cpu")
+
+
+@pytest.mark.skipif(not shutil.which("systemd-socket-activate"), reason="needs systemd")
+def test_socket_activation_and_readiness(tmp_path):
+    path = tmp_path / "s"
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+        manager.bind(str(tmp_path / "notify"))
+        manager.settimeout(30)
+        command = ["systemd-socket-activate", "-l", path, "-E", f"NOTIFY_SOCKET={tmp_path}/notify"]
+        with subprocess.Popen([*command, BUILD / "bin/eigmuxd", "--backend", "cpu"]) as daemon:
+            try:
+                wait_until(lambda: is_listening(path))
+                assert_serves(path)
+                assert manager.recv(100) == b"READY=1"
+            finally:
+                daemon.terminate()
+    assert daemon.returncode == 0 and path.exists()
+
+
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")
+def test_the_units_are_valid(tmp_path):
+    service = (ROOT / "systemd/eigmux.service.in").read_text().replace("@PREFIX@", str(BUILD))
+    (tmp_path / "eigmux.service").write_text(service)
+    shutil.copy(ROOT / "systemd/eigmux.socket", tmp_path)
+    command = ["systemd-analyze", "verify", *sorted(tmp_path.iterdir())]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 0 and "eigmux" not in done.stderr, done.stderr

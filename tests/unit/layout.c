@@ -1,0 +1,70 @@
+#include "client/transfer.h"
+#include "tests/unit/unit.h"
+
+#include <stdbool.h>
+
+/* Copies a batch into a padded layout with `copy`, and looks at every element of the target. */
+static void check_copy(shape s, void (*copy)(view to, view from, const shape *s))
+{
+    const int64_t ld = s.rows + 3, stride = ld * s.columns + 5;
+    int32_t *from = calloc((size_t)shape_elements(&s), sizeof *from);
+    int32_t *to = calloc((size_t)(stride * s.count), sizeof *to);
+    for (int32_t i = 0; i < shape_elements(&s); i++)
+        from[i] = i + 1;
+    copy((view){(char *)to, ld, stride}, view_packed(from, &s), &s);
+    int64_t wrong = 0;
+    for (int64_t i = 0; i < stride * s.count; i++) {
+        const int64_t member = i / stride, column = i % stride / ld, row = i % stride % ld;
+        const bool copied = row < s.rows && column < s.columns &&
+                            (s.part == 'A' || (s.part == 'L' ? row >= column : row <= column));
+        wrong += to[i] != (copied ? (member * s.columns + column) * s.rows + row + 1 : 0);
+    }
+    free(from);
+    free(to);
+    assert_int_equal(wrong, 0);
+}
+
+static void copy_in_ranges(view to, view from, const shape *s)
+{
+    for (int64_t end = shape_elements(s); end > 0; end -= 5)
+        layout_copy_range(to, from, s, end > 5 ? end - 5 : 0, end);
+}
+
+static void copy_on_threads(view to, view from, const shape *s)
+{
+    shape first = *s, rest = *s;
+    first.count = 1;
+    rest.count--;
+    const transfer list[] = {
+        {to, from, first},
+        {view_member(to, s->element, 1), view_member(from, s->element, 1), rest}};
+    transfer_all(list, 2);
+}
+
+CASE(copies_the_named_part_and_nothing_else)
+{
+    for (const char *part = "LUA"; *part; part++) {
+        check_copy((shape){4, 7, 7, 3, *part}, layout_copy);
+        check_copy((shape){4, 7, 7, 3, *part}, copy_in_ranges);
+        check_copy((shape){4, 901, 901, 3, *part}, copy_on_threads);
+    }
+    check_copy((shape){4, 1000003, 1, 2, 'A'}, copy_on_threads);
+}
+
+CASE(extents_end_at_the_last_element_and_never_overflow)
+{
+    assert_int_equal(layout_extent(&(shape){8, 3, 3, 2, 'L'}, 5, 100), (100 + 2 * 5 + 3) * 8);
+    assert_int_equal(layout_extent(&(shape){8, 0, 0, 2, 'L'}, 5, 100), 0);
+    assert_int_equal(layout_extent(&(shape){8, 3, 3, 1, 'L'}, INT64_MAX / 2, 0), SIZE_MAX);
+    assert_int_equal(layout_extent(&(shape){8, 3, 3, 5, 'L'}, 3, INT64_MAX / 2), SIZE_MAX);
+    assert_int_equal(layout_extent(&(shape){16, (int64_t)1 << 60, 1, 1, 'A'}, 1, 1), SIZE_MAX);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(copies_the_named_part_and_nothing_else),
+        cmocka_unit_test(extents_end_at_the_last_element_and_never_overflow),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
