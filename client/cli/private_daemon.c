@@ -27,11 +27,12 @@ static bool find_program(char program[PATH_MAX])
            fail("cannot start a private daemon: %s: %s", program, strerror(errno));
 }
 
-static bool open_log(private_daemon *daemon)
+static bool open_log_and_lifeline(private_daemon *daemon)
 {
     int descriptor = memfd_create("eigmuxd log", MFD_CLOEXEC);
     daemon->log = descriptor >= 0 ? fdopen(descriptor, "a+") : NULL;
-    return daemon->log || fail("cannot start a private daemon: %s", strerror(errno));
+    return (daemon->log && pipe2(daemon->lifeline, O_CLOEXEC) == 0) ||
+           fail("cannot start a private daemon: %s", strerror(errno));
 }
 
 static bool make_folder_in(const char *parent, private_daemon *daemon)
@@ -54,14 +55,22 @@ static bool make_folder(private_daemon *daemon)
     return true;
 }
 
+/* Has the kernel kill this process group, in mid-job too, when the pipe's other end closes. The
+ * parent-death signal would reach the supervisor alone, and only backs that up. */
+static bool die_with_command(int lifeline)
+{
+    return fcntl(lifeline, F_SETOWN, -getpid()) == 0 && fcntl(lifeline, F_SETSIG, SIGKILL) == 0 &&
+           fcntl(lifeline, F_SETFL, O_ASYNC) == 0 && fcntl(lifeline, F_SETFD, 0) == 0 &&
+           prctl(PR_SET_PDEATHSIG, SIGKILL) == 0;
+}
+
 /* Its own process group keeps the terminal's signals from it, and lets it be killed as a whole. */
-static _Noreturn void become_daemon(char *const arguments[], int log, pid_t parent)
+static _Noreturn void become_daemon(char *const arguments[], int log, int lifeline)
 {
     sigset_t none;
     sigemptyset(&none);
-    if (setpgid(0, 0) == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
-        dup2(log, STDOUT_FILENO) >= 0 && dup2(log, STDERR_FILENO) >= 0 &&
-        sigprocmask(SIG_SETMASK, &none, NULL) == 0)
+    if (setpgid(0, 0) == 0 && die_with_command(lifeline) && dup2(log, STDOUT_FILENO) >= 0 &&
+        dup2(log, STDERR_FILENO) >= 0 && sigprocmask(SIG_SETMASK, &none, NULL) == 0)
         execv(arguments[0], arguments);
     _exit(EXIT_NOT_RUN);
 }
@@ -70,11 +79,10 @@ static bool spawn(private_daemon *daemon, char *program, const char *backend)
 {
     char *arguments[] = {program, "--socket", daemon->socket, "--backend", (char *)backend, NULL};
     int log = fileno(daemon->log);
-    pid_t parent = getpid();
     signal(SIGCHLD, SIG_DFL);
     pid_t child = fork();
     if (child == 0)
-        become_daemon(arguments, log, parent);
+        become_daemon(arguments, log, daemon->lifeline[0]);
     if (child < 0)
         return fail("cannot start a private daemon: %s", strerror(errno));
     setpgid(child, child);
@@ -157,9 +165,9 @@ static eigmux *await_connection(const private_daemon *daemon)
 
 eigmux *private_daemon_start(private_daemon *daemon, const char *backend)
 {
-    *daemon = (private_daemon){0};
+    *daemon = (private_daemon){.lifeline = {-1, -1}};
     char program[PATH_MAX];
-    if (!find_program(program) || !open_log(daemon))
+    if (!find_program(program) || !open_log_and_lifeline(daemon))
         return NULL;
     cleanup_lock();
     cleanup_add(&daemon->cleanup, destroy, daemon);
@@ -177,5 +185,7 @@ void private_daemon_stop(private_daemon *daemon)
     cleanup_remove(&daemon->cleanup);
     cleanup_unlock();
     fclose(daemon->log);
+    close(daemon->lifeline[0]);
+    close(daemon->lifeline[1]);
     *daemon = (private_daemon){0};
 }

@@ -17,6 +17,7 @@ typedef struct private_daemon {
     char socket[SOCKET_PATH_BYTES];
     pid_t pid; /* of its supervisor and its process group */
     FILE *log;
+    int lifeline[2]; /* a pipe that nothing is written to */
     cleanup cleanup;
 } private_daemon;
 

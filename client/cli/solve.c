@@ -117,7 +117,7 @@ static bool solve_on(eigmux *mux, const options *o, solution *s)
     int info = eigmux_solve(mux, &problem);
     double time = milliseconds() - start;
     if (info > s->a.n && o->b)
-        return fail("%s: %s (INFO = %d)", o->b, eigmux_last_error(), info);
+        return fail("%s: %s", o->b, eigmux_last_error());
     if (info != 0)
         return fail_in_library();
     say("n = %lld, %s, route %s, time %.3f ms", (long long)s->a.n, type_names[s->a.type],

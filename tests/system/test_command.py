@@ -1,0 +1,297 @@
+"""The eigmux command, with a daemon up."""
+
+import json
+import os
+import re
+import resource
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+import scipy.io
+import scipy.linalg
+from numpy.linalg import norm
+from numpy.testing import assert_array_equal
+from support.command import builds, definite, hermitian, needs_matrices
+from support.daemon import MATRICES, Daemon
+
+ROUTES = {"cpu": "lapack", "cuda": "cusolver"}
+
+
+@pytest.fixture(params=builds("bin/eigmux"))
+def eigmux(request, cpu_daemon, tmp_path):
+    """Runs the command in a folder that holds a.npy and b.npy."""
+    np.save(tmp_path / "a.npy", hermitian(30))
+    np.save(tmp_path / "b.npy", definite(30))
+    program = request.param / "bin/eigmux"
+    return lambda *words, **options: cpu_daemon.run(program, *words, cwd=tmp_path, **options)
+
+
+def values_of(result, dtype=np.float64):
+    assert result.returncode == 0, result.stderr
+    return np.array([float(line) for line in result.stdout.splitlines()], dtype)
+
+
+def residual_of(result):
+    return float(re.search(r"residual (\S+)", result.stderr)[1])
+
+
+def refusal_of(result, status=1):
+    assert result.returncode == status and not result.stdout, result.stderr
+    assert all(line.startswith("eigmux: ") for line in result.stderr.splitlines()), result.stderr
+    return result.stderr
+
+
+def solve(daemon, folder, a, b, *options):
+    np.save(folder / "a.npy", a)
+    if b is not None:
+        np.save(folder / "b.npy", b)
+        options = ("b.npy", *options)
+    return daemon.run("bin/eigmux", "solve", "a.npy", *options, cwd=folder)
+
+
+def residual(a, b, w, x, itype):
+    a, b, x = (m.astype(np.complex128) for m in (a, b, x))
+    if itype == 1:
+        scale = norm(a, 1) + abs(w).max() * norm(b, 1)
+        return norm(a @ x - b @ x * w, 1) / (scale * norm(x, 1))
+    product = a @ b if itype == 2 else b @ a
+    return norm(product @ x - x * w, 1) / (norm(a, 1) * norm(b, 1) * norm(x, 1))
+
+
+def assert_close(found, expected, dtype=np.float64):
+    """For a well-conditioned B."""
+    bound = 10 * np.sqrt(len(expected)) * np.finfo(dtype).eps * abs(expected).max()
+    assert abs(found - expected).max() <= bound
+
+
+@pytest.mark.parametrize("itype", [1, 2, 3])
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex64", "complex128"])
+def test_solve(daemon, tmp_path, dtype, itype):
+    a, b = hermitian(40, dtype), definite(40, dtype)
+    result = solve(daemon, tmp_path, a, b, f"--itype={itype}", "--vectors", "x.npy")
+    w, x = values_of(result, a.real.dtype), np.load(tmp_path / "x.npy")
+    wide = np.complex128
+    assert_close(w, scipy.linalg.eigvalsh(a.astype(wide), b.astype(wide), type=itype), dtype)
+    assert x.dtype == dtype
+    assert re.search(f"n = 40, {dtype}, route {ROUTES[daemon.backend]}, time .* ms", result.stderr)
+    expected = residual(a, b, w, x, itype)
+    assert max(expected, residual_of(result)) < 30 * np.finfo(dtype).eps
+    if dtype in ("float32", "complex64"):
+        assert residual_of(result) == pytest.approx(expected, rel=0.01)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_values_are_printed_in_full(cpu_daemon, tmp_path, dtype):
+    w = np.sort(hermitian(50, dtype)[0])
+    assert_array_equal(values_of(solve(cpu_daemon, tmp_path, np.diag(w), None), dtype), w)
+
+
+@pytest.mark.parametrize(
+    ("a_type", "b_type", "common"),
+    [("f4", "f8", "float64"), ("c8", "f8", "complex128"), ("f4", "c8", "complex64")],
+)
+def test_mixed_pairs_are_promoted(cpu_daemon, tmp_path, a_type, b_type, common):
+    a, b = hermitian(9, a_type), definite(9, b_type)
+    result = solve(cpu_daemon, tmp_path, a, b)
+    assert common in result.stderr
+    assert_close(values_of(result), scipy.linalg.eigvalsh(a.astype("c16"), b.astype("c16")), common)
+
+
+@pytest.mark.parametrize(
+    ("a_scale", "b_scale", "itype"),
+    [(1e300, 1, 1), (1e-300, 1, 1), (1e300, 1e300, 1), (1e-300, 1e-300, 1), (1e300, 1e-300, 2)],
+)
+def test_residual_survives_scaling(cpu_daemon, tmp_path, a_scale, b_scale, itype):
+    a, b = hermitian(20), definite(20)
+    result = solve(cpu_daemon, tmp_path, a * a_scale, b * b_scale, f"--itype={itype}")
+    scale = a_scale / b_scale if itype == 1 else a_scale * b_scale
+    assert_close(values_of(result) / scale, scipy.linalg.eigvalsh(a, b, type=itype))
+    assert 0 < residual_of(result) < 30 * np.finfo(float).eps
+
+
+@pytest.mark.parametrize("n", [0, 1, 3])
+def test_zero_matrix(cpu_daemon, tmp_path, n):
+    result = solve(cpu_daemon, tmp_path, np.zeros((n, n)), None, "--vectors=x.npy")
+    assert_array_equal(values_of(result), np.zeros(n))
+    assert residual_of(result) == 0 and np.load(tmp_path / "x.npy").shape == (n, n)
+
+
+@needs_matrices
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("pyscf_h2o_ccpvdz_n24_A.npy", "pyscf_h2o_ccpvdz_n24_B.npy"),
+        ("gpaw_si8_k_n104_A.npy", "gpaw_si8_k_n104_B.npy"),
+        ("mtx/lund_a.mtx", "mtx/lund_b.mtx"),
+        ("mtx/bcsstk05.mtx", "mtx/bcsstm05.mtx"),
+    ],
+    ids=lambda pair: pair[0],
+)
+def test_real_pencils(daemon, pair):
+    paths = [MATRICES / name for name in pair]
+    a, b = (np.load(p) if p.suffix == ".npy" else scipy.io.mmread(p).toarray() for p in paths)
+    result = daemon.run("bin/eigmux", "solve", *paths)
+    w = scipy.linalg.eigvalsh(a, b)
+    eps = np.finfo(float).eps
+    bound = 10 * np.sqrt(len(w)) * eps * (norm(a, 2) + abs(w) * norm(b, 2)) / norm(b, -2)
+    assert (abs(values_of(result) - w) <= bound).all()
+    assert residual_of(result) < 30 * eps
+
+
+@needs_matrices
+@pytest.mark.parametrize(("pair", "info"), [("01", 52), ("10", 1089)])
+def test_real_indefinite_masses(daemon, pair, info):
+    a, b = (MATRICES / f"mtx/bcsst{kind}{pair}.mtx" for kind in "km")
+    message = refusal_of(daemon.run("bin/eigmux", "solve", a, b))
+    assert str(b) in message and "positive definite" in message and f"INFO = {info}" in message
+
+
+def test_standard_input_and_notes(eigmux):
+    result = eigmux("solve", "-", input="%%MatrixMarket matrix array real general\n2 2\n2 1 0 2\n")
+    assert_close(values_of(result), np.array([1, 3]))
+    assert "only the lower triangle" in result.stderr
+
+
+def test_sizes_that_differ(eigmux, tmp_path):
+    np.save(tmp_path / "b.npy", np.eye(2))
+    assert "a.npy is 30 x 30, and b.npy is 2 x 2" in refusal_of(eigmux("solve", "a.npy", "b.npy"))
+
+
+def test_device_choice(eigmux):
+    assert_close(
+        values_of(eigmux("solve", "a.npy", "--device=0")), np.linalg.eigvalsh(hermitian(30))
+    )
+    assert "no device 7" in refusal_of(eigmux("solve", "a.npy", "--device=7"))
+
+
+def test_backend_of_a_running_daemon_is_mentioned(eigmux):
+    assert "its back end is cpu" in eigmux("solve", "a.npy", "--backend=cuda").stderr
+
+
+def test_names_are_escaped(eigmux, cpu_daemon):
+    result = eigmux("solve", "größe\x1b[2J\n\x9b.mtx", env={**cpu_daemon.env, "LC_ALL": "C.UTF-8"})
+    assert r"größe\x1b[2J\x0a\xc2\x9b.mtx: No such file" in refusal_of(result)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c8", "c16"])
+def test_vectors_are_the_same_in_both_formats(eigmux, tmp_path, dtype):
+    np.save(tmp_path / "a.npy", hermitian(5, dtype))
+    for name in "x.npy", "x.mtx":
+        assert eigmux("solve", "a.npy", "--vectors", name).returncode == 0
+    assert_array_equal(
+        scipy.io.mmread(tmp_path / "x.mtx").astype(dtype), np.load(tmp_path / "x.npy")
+    )
+
+
+def test_vectors_follow_a_link_and_keep_the_mode(eigmux, tmp_path):
+    target = tmp_path / "old"
+    target.touch(0o640)
+    (tmp_path / "x.npy").symlink_to("old")
+    assert eigmux("solve", "a.npy", "--vectors=x.npy").returncode == 0
+    assert np.load(target).shape == (30, 30) and target.stat().st_mode & 0o777 == 0o640
+
+
+def limit_file_size():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
+
+
+def fill_stdout():
+    os.dup2(os.open("/dev/full", os.O_WRONLY), 1)
+
+
+def break_stdout():
+    read_end, write_end = os.pipe()
+    os.close(read_end)
+    os.dup2(write_end, 1)
+
+
+@pytest.mark.parametrize(
+    ("words", "sabotage", "cause"),
+    [
+        ("b.npy a.npy --vectors=x.mtx", None, "positive definite"),
+        ("a.npy absent --vectors=x.mtx", None, "absent: No such file"),
+        ("a.npy b.npy --vectors=./b.npy", None, "./b.npy is an input"),
+        ("a.npy --vectors=absent/x.npy", None, "cannot write absent/x.npy: No such file"),
+        ("a.npy --vectors=x.mtx", limit_file_size, "cannot write x.mtx: File too large"),
+        ("a.npy --vectors=x.mtx", fill_stdout, "standard output: No space left"),
+        ("a.npy --vectors=x.mtx", break_stdout, "standard output: Broken pipe"),
+        ("a.npy --vectors=x.mtx", lambda: os.close(1), "standard output: Bad file descriptor"),
+    ],
+)
+def test_failure_loses_nothing(eigmux, tmp_path, words, sabotage, cause):
+    np.save(tmp_path / "a.npy", hermitian(15))
+    np.save(tmp_path / "b.npy", definite(15))
+    (tmp_path / "x.mtx").write_text("earlier results")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert cause in refusal_of(eigmux("solve", *words.split(), preexec_fn=sabotage))
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_vectors_into_a_named_pipe(eigmux, tmp_path):
+    os.mkfifo(tmp_path / "x.mtx")
+    with open(os.open(tmp_path / "x.mtx", os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
+        assert eigmux("solve", "a.npy", "--vectors=x.mtx").returncode == 0
+        assert len(pipe.read().splitlines()) == 2 + 30 * 30
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("", "a command is needed"),
+        ("slove a.npy", 'unknown command "slove"'),
+        ("solve", "one or two files"),
+        ("solve a.npy b.npy a.npy", "one or two files"),
+        ("solve a.npy --fast", "unknown option --fast"),
+        ("solve a.npy -xy", "unknown option -x"),
+        ("solve a.npy --vectors", "--vectors needs a value"),
+        ("solve a.npy --vectors x.txt", ".npy or .mtx"),
+        ("solve a.npy b.npy --itype 4", "1, 2 or 3"),
+        ("solve a.npy --itype 2", "needs a second matrix"),
+        ("solve a.npy --device 1x", "--device needs a number"),
+        ("solve a.npy --backend tpu", "auto, cuda or cpu"),
+        ("solve a.npy --json", "--json is for"),
+        ("status now", "takes no argument"),
+        ("devices --device 0", "are for solve"),
+    ],
+)
+def test_usage_errors(eigmux, words, cause):
+    assert cause in refusal_of(eigmux(*words.split()), status=2)
+
+
+def test_help_and_version(eigmux):
+    assert eigmux("solve", "--help").stdout.startswith("Usage: eigmux solve")
+    version = json.loads(eigmux("status", "--json").stdout)["version"]
+    assert eigmux("--version").stdout == f"eigmux {version}\n"
+
+
+def test_status_counts_jobs_by_route(backend, tmp_path):
+    with Daemon(backend) as daemon:
+        solve(daemon, tmp_path, hermitian(4), definite(4))
+        solve(daemon, tmp_path, hermitian(4), -definite(4))
+        status = json.loads(daemon.run("bin/eigmux", "status", "--json").stdout)
+        assert (status["backend"], status["jobs_done"], status["jobs_failed"]) == (backend, 2, 1)
+        assert status["routes"][ROUTES[backend]] == sum(status["routes"].values()) == 2
+        assert status["pid"] != daemon.process.pid
+        assert Path(f"/proc/{status['pid']}/exe").resolve().name == "eigmuxd"
+        text = daemon.run("bin/eigmux", "status").stdout
+        assert re.search(f"^jobs_done +2$.*^  {ROUTES[backend]} +2$", text, re.M | re.S)
+
+
+def test_devices(daemon):
+    device = json.loads(daemon.run("bin/eigmux", "devices", "--json").stdout)[0]
+    assert device["device"] == 0 and device["multiprocessors"] > 0
+    assert 0 < device["free_bytes"] <= device["total_bytes"]
+    assert device["name"] in daemon.run("bin/eigmux", "devices").stdout
+    if daemon.backend == "cuda":
+        assert float(device["compute_capability"]) >= 7.5
+        assert device["threads_per_block"] == device["max_block"][0] == 1024
+        assert device["name"] in subprocess.check_output(["nvidia-smi", "-L"], text=True)
+
+
+@pytest.mark.parametrize("command", ["status", "devices"])
+def test_socket_option(eigmux, cpu_daemon, tmp_path, command):
+    nowhere = {**os.environ, "EIGMUX_SOCKET": str(tmp_path / "s")}
+    assert eigmux("--socket", cpu_daemon.socket, command, env=nowhere).returncode == 0
+    assert "eigmuxd" in refusal_of(eigmux(command, "--socket=s"))
