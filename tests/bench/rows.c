@@ -64,7 +64,9 @@ static const size order_3[] = {{3, D, QUICK}, {0}};
 static const size order_2048[] = {{2048, D, QUICK}, {0}};
 static const size cpu_pencils[] = {{8, D, QUICK}, {64, Z}, {256, D}, {0}};
 
-static const size long_vectors[] = {{100000000, D, QUICK}, {200000000, S}, {0}};
+static const size long_vectors[] = {{100000000, D}, {200000000, S}, {0}};
+/* Filling and checking the long ones would take up most of the quick form. */
+static const size middling_vectors[] = {{10000000, D, QUICK}, {0}};
 static const size short_vectors[] = {{1000, D, QUICK}, {1000, S}, {1000, I32}, {0}};
 static const size cpu_vectors[] = {{1000, I32, QUICK}, {1000000, D}, {0}};
 
@@ -122,6 +124,7 @@ const group GROUPS[] = {
     {"cuda", "cusolver", &SOLVE, other_pencils, solves},
     {"cuda", "cusolver", &SOLVE, large_pencils, solves, .has_targets = true},
     {"cuda", "cusolver", &SOLVE, order_2048, submit, .has_targets = true},
+    {"cuda", "add-cuda", &ADD, middling_vectors, adds},
     {"cuda", "add-cuda", &ADD, long_vectors, adds, .has_targets = true},
     {"cpu", "lapack", &SOLVE, order_3, cpu_fresh},
     {"cpu", "lapack", &SOLVE, cpu_pencils, cpu_solves},
