@@ -6,6 +6,6 @@ integer(c_int64_t) :: extent(rank(array))
 type(c_ptr) :: memory
 
 array => null()
-call report(pointer_alloc(storage_size(array)/8, rank(array), host(shape), extent, memory), &
+call report(pointer_alloc(storage_size(array)/8, rank(array), view_of(shape), extent, memory), &
             stat, errmsg)
 if (c_associated(memory)) call c_f_pointer(memory, array, extent)

@@ -5,7 +5,9 @@
 #include "fortran/view.h"
 
 struct CFI_cdesc_t;
-void descriptor_view(const struct CFI_cdesc_t *array, view *out);
+/* `size` is Fortran's SIZE, which tells an empty array from one of assumed size: gfortran may give
+ * either a negative extent. */
+void descriptor_view(const struct CFI_cdesc_t *array, int64_t size, view *out);
 
 /* The module's type(eigmux_problem). */
 typedef struct solve_request {

@@ -3,32 +3,31 @@
 
 #include <ISO_Fortran_binding.h>
 
+/* Goes by the element's length, since gfortran 11 gets the kind of a complex type(*) wrong. */
 static int type_of(const CFI_cdesc_t *array)
 {
-    switch (array->type) {
-    case CFI_type_double:
-        return EIGMUX_FLOAT64;
-    case CFI_type_float:
-        return EIGMUX_FLOAT32;
-    case CFI_type_double_Complex:
-        return EIGMUX_COMPLEX128;
-    case CFI_type_float_Complex:
-        return EIGMUX_COMPLEX64;
-    case CFI_type_int32_t:
-        return EIGMUX_INT32;
-    case CFI_type_int64_t:
-        return VIEW_INT64;
-    default:
-        return VIEW_OTHER;
-    }
+    static const struct {
+        CFI_type_t family;
+        size_t bytes;
+    } types[VIEW_OTHER] = {
+        [EIGMUX_FLOAT64] = {CFI_type_Real, 8},        [EIGMUX_FLOAT32] = {CFI_type_Real, 4},
+        [EIGMUX_COMPLEX128] = {CFI_type_Complex, 16}, [EIGMUX_COMPLEX64] = {CFI_type_Complex, 8},
+        [EIGMUX_INT32] = {CFI_type_Integer, 4},       [VIEW_INT64] = {CFI_type_Integer, 8},
+    };
+    for (int type = 0; type < VIEW_OTHER; type++)
+        if (types[type].family == (array->type & CFI_type_mask) &&
+            types[type].bytes == array->elem_len)
+            return type;
+    return VIEW_OTHER;
 }
 
-void descriptor_view(const struct CFI_cdesc_t *array, view *out)
+void descriptor_view(const struct CFI_cdesc_t *array, int64_t size, view *out)
 {
     *out = (view){
         .place = VIEW_HOST, .type = type_of(array), .rank = array->rank, .host = array->base_addr};
     for (int axis = 0; axis < array->rank; axis++) {
-        out->extent[axis] = array->dim[axis].extent;
+        CFI_index_t extent = array->dim[axis].extent;
+        out->extent[axis] = size == 0 && extent < 0 ? 0 : extent;
         out->step[axis] = array->dim[axis].sm;
     }
 }

@@ -2,8 +2,7 @@
 module eigmux_adds
     use, intrinsic :: iso_c_binding, only: c_int, c_ptr
     use, intrinsic :: iso_fortran_env, only: int32, real32, real64
-    use eigmux_arrays, only: eigmux_array, eigmux_buffer, host => eigmux_host_array, &
-                             on_device => eigmux_buffer_array
+    use eigmux_arrays, only: eigmux_array, eigmux_buffer, on_device => eigmux_buffer_array, view_of
     use eigmux_connections, only: eigmux_connection, handle_of
     use eigmux_outcomes, only: report
     implicit none
@@ -36,7 +35,7 @@ contains
         integer(int32), intent(inout), target :: c(..)
         include "call_options.inc"
 
-        call add(host(a), host(b), host(c), mux, stat, errmsg)
+        call add(view_of(a), view_of(b), view_of(c), mux, stat, errmsg)
     end subroutine
 
     subroutine add_real32(a, b, c, mux, stat, errmsg)
@@ -44,7 +43,7 @@ contains
         real(real32), intent(inout), target :: c(..)
         include "call_options.inc"
 
-        call add(host(a), host(b), host(c), mux, stat, errmsg)
+        call add(view_of(a), view_of(b), view_of(c), mux, stat, errmsg)
     end subroutine
 
     subroutine add_real64(a, b, c, mux, stat, errmsg)
@@ -52,7 +51,7 @@ contains
         real(real64), intent(inout), target :: c(..)
         include "call_options.inc"
 
-        call add(host(a), host(b), host(c), mux, stat, errmsg)
+        call add(view_of(a), view_of(b), view_of(c), mux, stat, errmsg)
     end subroutine
 
     subroutine add_buffers(a, b, c, mux, stat, errmsg)

@@ -5,7 +5,7 @@ module eigmux_arrays
     use eigmux_outcomes, only: report
     implicit none
     private
-    public :: eigmux_array, eigmux_host_array, eigmux_buffer_array
+    public :: eigmux_array, eigmux_host_array, eigmux_buffer_array, view_of
     public :: eigmux_buffer, eigmux_buffer_alloc, eigmux_buffer_free, eigmux_buffer_size
     public :: eigmux_buffer_upload, eigmux_buffer_download
 
@@ -37,9 +37,10 @@ module eigmux_arrays
     procedure(transfer_call), bind(C) :: buffer_upload, buffer_download
 
     interface
-        subroutine descriptor_view(array, view) bind(C)
+        subroutine descriptor_view(array, size, view) bind(C)
             import
             type(*), target :: array(..)
+            integer(c_int64_t), value :: size
             type(eigmux_array), intent(inout) :: view
         end subroutine
 
@@ -76,7 +77,15 @@ contains
         type(*), optional, target :: array(..)
 
         view = eigmux_array()
-        if (present(array)) call descriptor_view(array, view)
+        if (present(array)) view = view_of(array)
+    end function
+
+    !> For an argument that is required. gfortran takes an optional one for absent if it has no
+    !> address, as an empty array may not.
+    type(eigmux_array) function view_of(array) result(view)
+        type(*), target :: array(..)
+
+        call descriptor_view(array, size(array, kind=c_int64_t), view)
     end function
 
     type(eigmux_array) function eigmux_buffer_array(buffer, shape, offset, ld, stride) result(view)
@@ -106,7 +115,7 @@ contains
         integer(c_int64_t), intent(in), optional :: offset
         include "call_options.inc"
 
-        call report(buffer_upload(handle_of(mux), buffer%whole, eigmux_host_array(host), offset), &
+        call report(buffer_upload(handle_of(mux), buffer%whole, view_of(host), offset), &
                     stat, errmsg)
     end subroutine
 
@@ -116,8 +125,8 @@ contains
         integer(c_int64_t), intent(in), optional :: offset
         include "call_options.inc"
 
-        call report(buffer_download(handle_of(mux), buffer%whole, eigmux_host_array(host), &
-                                    offset), stat, errmsg)
+        call report(buffer_download(handle_of(mux), buffer%whole, view_of(host), offset), &
+                    stat, errmsg)
     end subroutine
 
     !> In bytes, and 0 for a buffer that is not allocated.

@@ -1,8 +1,8 @@
 !> The generic eigmux_eigh. Its specific procedures only give the arguments their types.
 module eigmux_eigensolvers
     use, intrinsic :: iso_fortran_env, only: real32, real64
-    use eigmux_arrays, only: eigmux_array, eigmux_buffer, host => eigmux_host_array, &
-                             on_device => eigmux_buffer_array
+    use eigmux_arrays, only: eigmux_array, eigmux_buffer, if_present => eigmux_host_array, &
+                             on_device => eigmux_buffer_array, view_of
     use eigmux_connections, only: eigmux_connection
     use eigmux_problems, only: eigmux_problem, eigmux_solve
     implicit none
@@ -25,8 +25,7 @@ contains
         include "eigh_options.inc"
         type(eigmux_problem) :: problem
 
-        problem = eigmux_problem(a=a, b=b, w=w, vectors=vectors)
-        if (present(info)) problem%info = host(info)
+        problem = eigmux_problem(a=a, b=b, w=w, vectors=vectors, info=if_present(info))
         if (present(itype)) problem%itype = itype
         if (present(uplo)) problem%uplo = uplo
         if (present(device)) problem%device = device
@@ -41,7 +40,7 @@ contains
         optional :: b, vectors, itype
         include "eigh_options.inc"
 
-        call eigh(host(a), host(b), host(w), host(vectors), itype, &
+        call eigh(view_of(a), if_present(b), view_of(w), if_present(vectors), itype, &
                   uplo, device, info, mux, stat, errmsg)
     end subroutine
 
@@ -51,7 +50,7 @@ contains
         real(real32), intent(inout), optional, target :: vectors(..)
         include "eigh_options.inc"
 
-        call eigh(host(a), eigmux_array(), host(values), host(vectors), 1, &
+        call eigh(view_of(a), eigmux_array(), view_of(values), if_present(vectors), 1, &
                   uplo, device, info, mux, stat, errmsg)
     end subroutine
 
@@ -63,7 +62,7 @@ contains
         optional :: b, vectors, itype
         include "eigh_options.inc"
 
-        call eigh(host(a), host(b), host(w), host(vectors), itype, &
+        call eigh(view_of(a), if_present(b), view_of(w), if_present(vectors), itype, &
                   uplo, device, info, mux, stat, errmsg)
     end subroutine
 
@@ -73,7 +72,7 @@ contains
         real(real64), intent(inout), optional, target :: vectors(..)
         include "eigh_options.inc"
 
-        call eigh(host(a), eigmux_array(), host(values), host(vectors), 1, &
+        call eigh(view_of(a), eigmux_array(), view_of(values), if_present(vectors), 1, &
                   uplo, device, info, mux, stat, errmsg)
     end subroutine
 
@@ -85,7 +84,7 @@ contains
         optional :: b, vectors, itype
         include "eigh_options.inc"
 
-        call eigh(host(a), host(b), host(w), host(vectors), itype, &
+        call eigh(view_of(a), if_present(b), view_of(w), if_present(vectors), itype, &
                   uplo, device, info, mux, stat, errmsg)
     end subroutine
 
@@ -95,7 +94,7 @@ contains
         complex(real32), intent(inout), optional, target :: vectors(..)
         include "eigh_options.inc"
 
-        call eigh(host(a), eigmux_array(), host(values), host(vectors), 1, &
+        call eigh(view_of(a), eigmux_array(), view_of(values), if_present(vectors), 1, &
                   uplo, device, info, mux, stat, errmsg)
     end subroutine
 
@@ -107,7 +106,7 @@ contains
         optional :: b, vectors, itype
         include "eigh_options.inc"
 
-        call eigh(host(a), host(b), host(w), host(vectors), itype, &
+        call eigh(view_of(a), if_present(b), view_of(w), if_present(vectors), itype, &
                   uplo, device, info, mux, stat, errmsg)
     end subroutine
 
@@ -117,7 +116,7 @@ contains
         complex(real64), intent(inout), optional, target :: vectors(..)
         include "eigh_options.inc"
 
-        call eigh(host(a), eigmux_array(), host(values), host(vectors), 1, &
+        call eigh(view_of(a), eigmux_array(), view_of(values), if_present(vectors), 1, &
                   uplo, device, info, mux, stat, errmsg)
     end subroutine
 

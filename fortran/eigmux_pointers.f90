@@ -1,7 +1,7 @@
 !> eigmux_alloc arrays as Fortran pointers.
 module eigmux_pointers
     use, intrinsic :: iso_c_binding
-    use eigmux_arrays, only: eigmux_array, host => eigmux_host_array
+    use eigmux_arrays, only: eigmux_array, view_of
     use eigmux_outcomes, only: report
     implicit none
     private

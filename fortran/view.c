@@ -98,6 +98,8 @@ static const char *flaw_of(const view *array)
         return "is a part of a device buffer with an impossible shape, offset, ld or stride";
     if (array->rank > 0 && array->extent[array->rank - 1] < 0)
         return "has an assumed size: pass a section of it that has an upper bound";
+    if (array->place == VIEW_HOST && !array->host && view_elements(array) != 0)
+        return "is not allocated";
     return NULL;
 }
 

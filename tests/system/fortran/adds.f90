@@ -47,6 +47,8 @@ contains
         call check(all(cube == before), "sections of rank 4")
         call eigmux_add(20, 22, total)
         call check(total == 42, "scalars")
+        call eigmux_add([integer ::], cube(:0, 1, 1, 1), before(:0, 1, 1, 1), stat=stat)
+        call check(stat == 0, "an empty array with no address")
     end subroutine
 
     subroutine add_extremes()

@@ -69,8 +69,16 @@ contains
         real(dp), intent(in) :: matrix(3, *)
 
         call eigmux_eigh(matrix, w, stat=stat, errmsg=errmsg)
-        call check_refused(EIGMUX_EINVAL, "a has an assumed size")
+        ! gfortran 11 passes the unknown extent as 0.
+        if (size_of(matrix) == 0) call check_refused(EIGMUX_EINVAL, "shape [3, 0]")
+        if (size_of(matrix) /= 0) call check_refused(EIGMUX_EINVAL, "a has an assumed size")
     end subroutine
+
+    integer function size_of(array)
+        real(dp), intent(in) :: array(..)
+
+        size_of = size(array)
+    end function
 
     subroutine refuse_values()
         call eigmux_eigh(a, b, w, itype=0, stat=stat, errmsg=errmsg)

@@ -50,7 +50,7 @@ contains
         real(dp), pointer :: a_part(:, :), x_part(:, :)
         real(dp) :: w(n)
 
-        entries%tag = 5
+        entries = entry(0, 0, 5)
         a_part => entries%a
         x_part => entries%x
         a_part = a
@@ -99,10 +99,14 @@ contains
 
     subroutine solve_empty()
         real(dp) :: none(n, n, 0), w(n, 0), no_values(0), empties(0, 0, 2), no_rows(0, 2)
+        real(dp), allocatable :: backwards(:, :)
         integer :: info(2)
 
         call eigmux_eigh(a(:0, :0), b(:0, :0), no_values, stat=stat)
         call check(stat == 0, "n = 0")
+        allocate (backwards(5:3, 5:1))
+        call eigmux_eigh(backwards, a(n:2, n:n - 2), no_values, stat=stat)
+        call check(stat == 0, "n = 0, with bounds that cross")
         call eigmux_eigh(none, none, w, info=info(:0), stat=stat)
         call check(stat == 0, "a batch with no members")
         info = 1
