@@ -32,7 +32,7 @@ static void on_reply(exchange *x)
     const request *r = &j->stage.request;
     if (x->fault.code == LINK_EDOWN)
         x->fault.code = EIGMUX_EPROTOCOL;
-    if (x->fault.code == EIGMUX_ECANCELED && link_now() >= j->deadline)
+    if (x->fault.code == EIGMUX_ECANCELED && vigil_now() >= j->deadline)
         (void)FAIL(&x->fault, EIGMUX_EDEADLINE, "the deadline passed before the job could start");
     if (x->fault.code != 0 || stage_unload(&j->stage, &j->outcome, &x->fault) != 0) {
         end(j, false);
@@ -57,7 +57,7 @@ int job_plan(eigmux_job *j, fault *f)
     const request *r = &j->stage.request;
     j->exchange = (exchange){.result = &j->outcome, .on_reply = on_reply};
     const int code = stage_plan(&j->stage, f);
-    j->deadline = r->deadline > 0 ? link_now() + r->deadline : INFINITY;
+    j->deadline = r->deadline > 0 ? vigil_now() + r->deadline : INFINITY;
     if (code != 0)
         j->exchange.fault = *f;
     const bool countable = r->count == UNSET || (r->count >= 0 && r->count <= WIRE_BATCH_COUNT);
@@ -82,7 +82,7 @@ static int attempt_send(eigmux *mux, void *context, fault *f)
     if (sent.device == UNSET && !uses_buffers(&sent))
         sent.device = mux->device;
     if (sent.deadline > 0)
-        sent.deadline = MAX(j->deadline - link_now(), 1e-9);
+        sent.deadline = MAX(j->deadline - vigil_now(), 1e-9);
     return link_send(&mux->link, &j->exchange, &sent, -1, j->deadline, f);
 }
 
@@ -140,7 +140,7 @@ static int check_resend(eigmux_job *j, fault *f)
                     "have been overwritten");
     TRY(reconnected);
     if (j->canceled)
-        return FAIL(f, link_now() >= j->deadline ? EIGMUX_EDEADLINE : EIGMUX_ECANCELED,
+        return FAIL(f, vigil_now() >= j->deadline ? EIGMUX_EDEADLINE : EIGMUX_ECANCELED,
                     "the job was canceled");
     if (j->deliveries == CHANNEL_TRIES)
         return FAIL(f, EIGMUX_EDEVICE,

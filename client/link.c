@@ -6,8 +6,6 @@
 #include <math.h>
 #include <poll.h>
 #include <pthread.h>
-#include <sched.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/random.h>
@@ -30,13 +28,6 @@ static void in_child(void)
 __attribute__((constructor)) static void watch_forks(void)
 {
     pthread_atfork(NULL, NULL, in_child);
-}
-
-double link_now(void)
-{
-    struct timespec t;
-    clock_gettime(CLOCK_MONOTONIC, &t);
-    return (double)t.tv_sec + (double)t.tv_nsec * 1e-9;
 }
 
 void link_forget(wire_link *l, exchange *x)
@@ -117,7 +108,7 @@ static int receive(wire_link *l, fault *f)
 /* Returns false at the deadline. It may return early. */
 static bool pause_for(const wire_link *l, short events, double deadline)
 {
-    const double left = MIN(deadline - link_now(), 3600.0);
+    const double left = MIN(deadline - vigil_now(), 3600.0);
     if (left <= 0)
         return false;
     const time_t seconds = (time_t)left;
@@ -194,12 +185,9 @@ int link_send(wire_link *l, exchange *x, const request *r, int fd, double deadli
 
 bool link_await(wire_link *l, exchange *x, double deadline)
 {
-    const char *tune = getenv("TUNE_CLIENT_SPIN");
-    const double spin_until = link_now() + (tune ? atof(tune) : 0) * 1e-6;
+    vigil_begin(&l->vigil);
     for (bool in_time = true; x->pending && in_time;) {
-        if (link_now() < spin_until)
-            sched_yield();
-        else
+        if (!vigil_continue(&l->vigil))
             in_time = pause_for(l, POLLIN, deadline);
         fault f;
         if (receive(l, &f) != 0)
@@ -235,7 +223,7 @@ int link_open(wire_link *l, const char *path, double deadline, fault *f)
     request_init(&hello, METHOD_HELLO);
     hello.version = WIRE_VERSION;
     hello.session = (span){token, sizeof token};
-    const double patience = link_now() + DIAL_PATIENCE_SECONDS;
+    const double patience = vigil_now() + DIAL_PATIENCE_SECONDS;
     const int code = link_call(l, &hello, -1, &l->greeting, MIN(deadline, patience), f);
     if (code != 0)
         link_close(l);

@@ -1,17 +1,16 @@
-/* A socket to the daemon, and the requests that await their replies on it. One thread at a time. */
+/* A socket to the daemon, and the requests that await their replies on it. One thread at a time.
+ * Deadlines are on the clock of vigil_now, and INFINITY is none. */
 #ifndef CLIENT_LINK_H
 #define CLIENT_LINK_H
 
 #include "client/dial.h"
 #include "proto/message.h"
+#include "proto/vigil.h"
 
 #include <sys/queue.h>
 
 /* The socket broke, and the link is closed. Callers retry; users never see it. */
 enum { LINK_EDOWN = -3000 };
-
-/* Seconds on the monotonic clock. A deadline of INFINITY is none. */
-double link_now(void);
 
 typedef struct exchange {
     void *result; /* the struct that schema.h names */
@@ -32,6 +31,7 @@ typedef struct wire_link {
     greeting greeting;
     inbox in;
     spool out;
+    vigil vigil;
     int64_t last_id;
     TAILQ_HEAD(, exchange) pending;
 } wire_link;

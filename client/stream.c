@@ -3,7 +3,6 @@
 #include "client/connect.h"
 #include "client/job.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -34,11 +33,8 @@ static int start_piece(eigmux_job *piece, const eigmux_job *whole, int64_t first
 static int run_pieces(const eigmux_job *whole, eigmux *mux, fault *f)
 {
     const request *r = &whole->stage.request;
-    const char *tune = getenv("TUNE_PIECE");
-    const int64_t count = whole->stage.is_inline
-                              ? 1
-                              : (int64_t)howmany(request_extent(r, SLOT_A),
-                                                 (size_t)(tune ? atoi(tune) << 20 : PIECE_BYTES));
+    const int64_t count =
+        whole->stage.is_inline ? 1 : (int64_t)howmany(request_extent(r, SLOT_A), PIECE_BYTES);
     const int64_t length = roundup(howmany(r->n, count), 256);
     eigmux_job pieces[IN_FLIGHT];
     int64_t started = 0, settled = 0;

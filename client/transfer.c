@@ -4,12 +4,11 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
 /* A thread is worth starting for THREAD_BYTES, and more than MAX_THREADS find no more bandwidth.
  * They take chunks in turn, which evens out the columns of a triangle. */
-enum { THREAD_BYTES = 1 << 20, MAX_THREADS = 32, CHUNK_BYTES = 256 << 10 };
+enum { THREAD_BYTES = 1 << 20, MAX_THREADS = 8, CHUNK_BYTES = 256 << 10 };
 
 typedef struct crew {
     const transfer *list;
@@ -41,8 +40,7 @@ static int threads_for(const transfer *list, int count)
     cpu_set_t allowed;
     if (bytes / THREAD_BYTES < 2 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
         return 1;
-    const char *tune = getenv("TUNE_THREADS");
-    return (int)MIN(bytes / THREAD_BYTES, (size_t)MIN(CPU_COUNT(&allowed), tune ? atoi(tune) : 8));
+    return (int)MIN(bytes / THREAD_BYTES, (size_t)MIN(CPU_COUNT(&allowed), (int)MAX_THREADS));
 }
 
 void transfer_all(const transfer *list, int count)

@@ -60,11 +60,4 @@ static inline task task_member(const task *batch, int64_t member)
     return one;
 }
 
-/* One problem's result, from its solver's INFO and from whether its inputs and results are finite.
- * An overflow on the way shows in the results, with or without a failure to converge. */
-static inline int32_t task_verdict(const task *t, int info, bool finite)
-{
-    return finite || request_is_indefinite(t->request, info) ? info : EIGMUX_ENONFINITE;
-}
-
 #endif

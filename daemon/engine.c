@@ -20,17 +20,17 @@ static const struct {
 /* An add or a copy of this many bytes takes the loop less time than a launch takes the GPU. */
 enum { TINY_ARRAY_BYTES = 128 << 10 };
 
-static int add_pool(engine *e, uv_loop_t *loop, const backend *b, int ordinal, int lanes,
-                    void (*on_done)(work *w), fault *f)
+static int add_pool(engine *e, const backend *b, int ordinal, int lanes, const pool_owner *owner,
+                    fault *f)
 {
     pool *p = &e->pools[e->pool_count];
     TRY(device_open(&p->device, b, ordinal, f));
     e->pool_count++;
-    return pool_start(p, loop, MIN(lanes, (int)DEVICE_MAX_LANES), on_done, f);
+    return pool_start(p, MIN(lanes, (int)DEVICE_MAX_LANES), owner, f);
 }
 
-static int start_devices(engine *e, uv_loop_t *loop, const options *o, const char *name,
-                         backend_capacity *capacity, void (*on_done)(work *w), fault *f)
+static int start_devices(engine *e, const options *o, const char *name, backend_capacity *capacity,
+                         const pool_owner *owner, fault *f)
 {
     TRY(module_start(name, &e->backend, capacity, f));
     e->device_count = o->device_count ? o->device_count : MIN(capacity->devices, (int)WIRE_DEVICES);
@@ -42,7 +42,7 @@ static int start_devices(engine *e, uv_loop_t *loop, const options *o, const cha
         if (ordinal >= capacity->devices)
             return FAIL(f, EIGMUX_EINVAL, "--devices names %d, but the %s back end sees only %d",
                         ordinal, e->backend->name, capacity->devices);
-        TRY(add_pool(e, loop, e->backend, ordinal, capacity->lanes, on_done, f));
+        TRY(add_pool(e, e->backend, ordinal, capacity->lanes, owner, f));
         eigmux_device_info info = {0};
         TRY(e->backend->describe(ordinal, &info, f));
         log_line("device %d: %s, %.0f MiB, %d lanes", i, info.name,
@@ -59,7 +59,7 @@ static int open_loop_lane(engine *e, fault *f)
     return 0;
 }
 
-int engine_start(engine *e, uv_loop_t *loop, const options *o, void (*on_done)(work *w), fault *f)
+int engine_start(engine *e, const options *o, const pool_owner *owner, fault *f)
 {
     const bool automatic = strcmp(o->backend, "auto") == 0;
     const char *name = !automatic ? o->backend : module_sees_gpu() ? "cuda" : "cpu";
@@ -68,7 +68,7 @@ int engine_start(engine *e, uv_loop_t *loop, const options *o, void (*on_done)(w
         log_line("this machine has no NVIDIA GPU, so every job runs on the CPU");
 
     backend_capacity capacity = {0};
-    if (start_devices(e, loop, o, name, &capacity, on_done, f) != 0) {
+    if (start_devices(e, o, name, &capacity, owner, f) != 0) {
         const fault cause = *f;
         if (automatic && !cpu_only)
             fault_describe(f, "this machine has an NVIDIA GPU, but %s (--backend cpu does without)",
@@ -80,7 +80,7 @@ int engine_start(engine *e, uv_loop_t *loop, const options *o, void (*on_done)(w
     if (!cpu_only) {
         const backend *lapack;
         TRY(module_start("cpu", &lapack, &capacity, f));
-        TRY(add_pool(e, loop, lapack, 0, capacity.lanes, on_done, f));
+        TRY(add_pool(e, lapack, 0, capacity.lanes, owner, f));
     }
     e->cpu = &e->pools[e->pool_count - 1];
     return capacity.exclusive ? 0 : open_loop_lane(e, f);

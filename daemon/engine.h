@@ -19,7 +19,7 @@ typedef struct engine {
 } engine;
 
 /* Returns once every lane is warm. engine_stop is due in either case. */
-int engine_start(engine *e, uv_loop_t *loop, const options *o, void (*on_done)(work *w), fault *f);
+int engine_start(engine *e, const options *o, const pool_owner *owner, fault *f);
 void engine_stop(engine *e);
 
 /* Finds the device with a client's number, or for UNSET the one with the least load. */

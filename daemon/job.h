@@ -17,7 +17,7 @@ typedef struct job_desk {
 
 /* After a result of 0 the job answers the request, perhaps already. */
 int job_start(job_desk *desk, connection *c, int64_t id, const request *r, fault *f);
-/* The pools' `on_done`. */
+/* For a job that a pool hands back. */
 void job_finish(work *w);
 /* "queued" or "running", for the ticket of a job. */
 const char *job_stage(ticket *t);

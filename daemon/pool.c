@@ -10,6 +10,15 @@ static void await(sem_t *semaphore)
         continue;
 }
 
+static void await_job(worker *self)
+{
+    vigil_begin(&self->vigil);
+    while (self->pool->next_up == self && vigil_continue(&self->vigil))
+        if (sem_trywait(&self->wake) == 0)
+            return;
+    await(&self->wake);
+}
+
 static void dequeue(pool *p, work *w)
 {
     TAILQ_REMOVE(&p->queue, w, in_pool);
@@ -31,14 +40,14 @@ static work *exchange(worker *self, work *finished)
         if (next)
             dequeue(p, next);
         else if (waits)
-            p->idle[p->idle_count++] = self;
+            p->next_up = p->idle[p->idle_count++] = self;
         pthread_mutex_unlock(&p->lock);
         if (finished)
             uv_async_send(&p->finished);
         if (!waits)
             return next;
         finished = NULL;
-        await(&self->wake);
+        await_job(self);
     }
 }
 
@@ -78,16 +87,16 @@ static void on_finished(uv_async_t *handle)
     for (work *w = TAILQ_FIRST(&done), *next; w; w = next) {
         next = TAILQ_NEXT(w, in_pool);
         p->load--;
-        p->on_done(w);
+        p->owner.on_done(p->owner.context, w);
     }
 }
 
-int pool_start(pool *p, uv_loop_t *loop, int lanes, void (*on_done)(work *w), fault *f)
+int pool_start(pool *p, int lanes, const pool_owner *owner, fault *f)
 {
-    p->on_done = on_done;
+    p->owner = *owner;
     p->lanes = lanes;
     p->finished.data = p;
-    uv_async_init(loop, &p->finished, on_finished);
+    uv_async_init(owner->loop, &p->finished, on_finished);
     sem_init(&p->started, 0, 0);
     pthread_mutex_init(&p->lock, NULL);
     TAILQ_INIT(&p->queue);

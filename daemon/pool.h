@@ -4,22 +4,30 @@
 #define DAEMON_POOL_H
 
 #include "daemon/lane.h"
+#include "proto/vigil.h"
 
 #include <semaphore.h>
 #include <uv.h>
 
 typedef struct pool pool;
 
+typedef struct pool_owner {
+    uv_loop_t *loop;
+    void (*on_done)(void *context, work *w);
+    void *context;
+} pool_owner;
+
 typedef struct worker {
     pool *pool;
     pthread_t thread;
     sem_t wake;
+    vigil vigil;
     fault start;
 } worker;
 
 struct pool {
     device device;
-    void (*on_done)(work *w);
+    pool_owner owner;
     int load; /* jobs handed in and not yet handed back */
     uv_async_t finished;
     sem_t started;
@@ -31,11 +39,13 @@ struct pool {
     int queued;
     worker *idle[DEVICE_MAX_LANES]; /* a stack: the last to run has the warmest caches */
     int idle_count;
+    _Atomic(worker *)
+        next_up; /* the last to become idle, which alone polls; read without the lock */
     bool stopping;
 };
 
 /* Starts `lanes` lanes on p->device, which is open, and returns once they are warm. */
-int pool_start(pool *p, uv_loop_t *loop, int lanes, void (*on_done)(work *w), fault *f);
+int pool_start(pool *p, int lanes, const pool_owner *owner, fault *f);
 /* For a pool with no load, also after a failed start. */
 void pool_stop(pool *p);
 

@@ -210,6 +210,26 @@ static int dispatch(call *c, const message *m, fault *f)
     return handlers[c->request.method](c, f);
 }
 
+static void on_polling(uv_idle_t *polling)
+{
+    service *s = polling->data;
+    if (!vigil_continue(&s->vigil))
+        uv_idle_stop(polling);
+}
+
+/* A request is soon followed by its result, and a result by the next request. */
+static void stay_awake(service *s)
+{
+    vigil_begin(&s->vigil);
+    uv_idle_start(&s->polling, on_polling);
+}
+
+static void on_done(void *context, work *w)
+{
+    job_finish(w);
+    stay_awake(context);
+}
+
 static void on_message(connection *from, const message *m)
 {
     call c = {.service = from->owner, .connection = from, .id = m->id};
@@ -219,6 +239,7 @@ static void on_message(connection *from, const message *m)
         ticket_open(&t, from, m->id, c.request.method, 0);
         ticket_refuse(&t, &f, NULL);
     }
+    stay_awake(c.service);
 }
 
 static void on_close(connection *c)
@@ -248,8 +269,10 @@ int service_start(service *s, uv_loop_t *loop, const options *o, fault *f)
         return FAIL(f, EIGMUX_EDEVICE, "cannot draw an epoch: %s", strerror(errno));
     s->sessions.epoch = (int64_t)(drawn >> 12) + 1; /* handles stay exact in a double */
     s->loop = loop;
+    uv_idle_init(loop, &s->polling);
+    s->polling.data = s;
     s->started_ms = uv_now(loop);
-    TRY(engine_start(&s->engine, loop, o, job_finish, f));
+    TRY(engine_start(&s->engine, o, &(pool_owner){loop, on_done, s}, f));
     memory_init(&s->memory, loop, &s->engine);
     s->jobs = (job_desk){.engine = &s->engine, .memory = &s->memory, .status = &s->status};
     s->status = (eigmux_status_info){.version = EIGMUX_VERSION,

@@ -3,6 +3,7 @@
 #define DAEMON_SERVICE_H
 
 #include "daemon/job.h"
+#include "proto/vigil.h"
 
 typedef struct service {
     uv_loop_t *loop;
@@ -12,6 +13,8 @@ typedef struct service {
     job_desk jobs;
     eigmux_status_info status;
     uint64_t started_ms;
+    uv_idle_t polling; /* while it is active, the loop does not sleep */
+    vigil vigil;
     LIST_HEAD(, connection) connections;
 } service;
 

@@ -117,7 +117,8 @@ static int solve_one(const task *t)
         if (t->arrays[slot].data)
             layout_copy(t->arrays[slot], view_packed(results[slot], &s), &s);
     }
-    return task_verdict(t, info, finite);
+    /* An overflow on the way shows in the results, with or without a failure to converge. */
+    return finite || request_is_indefinite(r, info) ? info : EIGMUX_ENONFINITE;
 }
 
 void cpu_solve(task *t)

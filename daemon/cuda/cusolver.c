@@ -1,64 +1,68 @@
+/* These are the steps of cuSOLVER's own ?sygvd. They are taken one by one because the standard
+ * matrix must be made safe for ?syevd in between: see kernels/dither.cu. */
 #include "daemon/cuda/cusolver.h"
 
-typedef struct workspace {
-    pencil pencil;
-    void *work;
-    size_t bytes;
-} workspace;
+#include "daemon/cuda/blas.h"
+#include "daemon/cuda/standard.h"
 
-static workspace lay_out(const request *r, int lwork, char *base)
-{
-    const scalar *type = &scalars[r->type];
-    const size_t matrix = (size_t)(r->n * r->n) * type->size;
-    workspace ws = {.pencil = {.type = r->type, .n = (int)r->n, .uplo = r->uplo, .jobz = r->jobz}};
-    ws.pencil.a = layout_carve(base, &ws.bytes, matrix);
-    if (r->arrays[SLOT_B].place != PLACE_ABSENT)
-        ws.pencil.b = layout_carve(base, &ws.bytes, matrix);
-    ws.pencil.w = layout_carve(base, &ws.bytes, (size_t)r->n * type->real_size);
-    ws.pencil.outcome = layout_carve(base, &ws.bytes, sizeof(verdict));
-    ws.work = layout_carve(base, &ws.bytes, (size_t)lwork * type->size);
-    return ws;
-}
-
-/* Calls the routine for the request's type, with `suffix` on its name and the rest after `w`. */
-#define CALL_AS(gvd, evd, ...)                                                                     \
-    (r->arrays[SLOT_B].place != PLACE_ABSENT                                                       \
-         ? cusolverDn##gvd(lane->solver, (cusolverEigType_t)r->itype, JOBZ, UPLO, p.n, p.a, p.n,   \
-                           p.b, p.n, p.w, __VA_ARGS__)                                             \
-         : cusolverDn##evd(lane->solver, JOBZ, UPLO, p.n, p.a, p.n, p.w, __VA_ARGS__))
-#define CALL(suffix, ...)                                                                          \
-    (r->type == EIGMUX_FLOAT64      ? CALL_AS(Dsygvd##suffix, Dsyevd##suffix, __VA_ARGS__)         \
-     : r->type == EIGMUX_FLOAT32    ? CALL_AS(Ssygvd##suffix, Ssyevd##suffix, __VA_ARGS__)         \
-     : r->type == EIGMUX_COMPLEX128 ? CALL_AS(Zhegvd##suffix, Zheevd##suffix, __VA_ARGS__)         \
-                                    : CALL_AS(Chegvd##suffix, Cheevd##suffix, __VA_ARGS__))
-#define JOBZ (r->jobz == 'V' ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR)
-#define UPLO (r->uplo == 'L' ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER)
+#define SYEVD_ARGUMENTS(lane, p)                                                                   \
+    (lane)->solver, NULL,                                                                          \
+        (p)->jobz == 'V' ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR,                  \
+        CUBLAS_FILL_MODE_LOWER, (p)->n, blas_type((p)->type), (p)->a, (p)->ld,                     \
+        blas_real_type((p)->type), (p)->w, blas_type((p)->type)
 
 int cusolver_measure(backend_lane *lane, const request *r, size_t *bytes, fault *f)
 {
-    const pencil p = {.n = (int)r->n};
-    TRY(cusolver_check(CALL(_bufferSize, &lane->lwork), lane->stream, "sizing the workspace", f));
-    *bytes = lay_out(r, lane->lwork, NULL).bytes;
+    *bytes = 0;
+    const pencils p = standard_lay_out(r, 1, NULL, bytes);
+    scratch needed = {0};
+    TRY(cusolver_check(
+        cusolverDnXsyevd_bufferSize(SYEVD_ARGUMENTS(lane, &p), &needed.bytes, &needed.host_bytes),
+        lane->stream, "sizing the eigensolver's workspace", f));
+    TRY(standard_measure(lane, &p, &needed, f));
+    *bytes += needed.bytes;
+    return cuda_lane_plan_scratch(lane, needed, f);
+}
+
+/* A large problem that has already failed should be refused now, and not after its solve. */
+static int survey(backend_lane *lane, const pencils *p, bool *sound, fault *f)
+{
+    mail *m = lane->mail;
+    TRY(cuda_lane_check(lane, pencils_survey(p, lane->stream), "surveying", f));
+    TRY(cuda_lane_finish(lane,
+                         cudaMemcpyAsync(&m->first, p->findings, sizeof m->first,
+                                         cudaMemcpyDeviceToHost, lane->stream),
+                         "reducing to standard form", f));
+    *sound = !m->first.findings.nonfinite && !m->first.findings.overflowed && !m->first.minor;
     return 0;
+}
+
+static int solve_standard(backend_lane *lane, const pencils *p, scratch room, fault *f)
+{
+    TRY(cuda_lane_check(lane, pencils_dither(p, lane->stream), "scaling", f));
+    return cusolver_check(cusolverDnXsyevd(SYEVD_ARGUMENTS(lane, p), room.memory, room.bytes,
+                                           room.host_memory, room.host_bytes,
+                                           &p->findings->unconverged),
+                          lane->stream, "solving", f);
 }
 
 static int solve_one(backend_lane *lane, const task *t, fault *f)
 {
-    const request *r = t->request;
-    const workspace ws = lay_out(r, lane->lwork, t->workspace);
-    const pencil p = ws.pencil;
+    size_t used = 0;
+    const pencils p = standard_lay_out(t->request, 1, t->workspace, &used);
+    scratch room = lane->scratch;
+    room.memory = t->workspace + used;
+    bool sound;
 
-    *lane->verdict = (verdict){0};
-    TRY(cuda_lane_finish(lane, pencil_load(&p, t->arrays, lane->verdict, lane->stream),
-                         "loading the matrices", f));
-    if (!lane->verdict->nonfinite) {
-        TRY(cusolver_check(CALL(, ws.work, lane->lwork, &p.outcome->info), lane->stream, "solving",
-                           f));
-        TRY(cuda_lane_finish(lane, pencil_store(&p, t->arrays, lane->verdict, lane->stream),
-                             "solving", f));
+    TRY(standard_load(lane, &p, t, f));
+    TRY(standard_factor(lane, &p, room, f));
+    TRY(standard_reduce(lane, &p, t->request->itype, f));
+    TRY(survey(lane, &p, &sound, f));
+    if (sound) {
+        TRY(solve_standard(lane, &p, room, f));
+        TRY(standard_recover(lane, &p, t->request->itype, f));
     }
-    *t->info = task_verdict(t, lane->verdict->info, !lane->verdict->nonfinite);
-    return 0;
+    return standard_store(lane, &p, t, f);
 }
 
 int cusolver_solve(backend_lane *lane, task *t, fault *f)

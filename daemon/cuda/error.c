@@ -23,13 +23,28 @@ int cuda_check(cudaError_t error, const char *what, fault *f)
                 (int)error);
 }
 
+/* The libraries report a sticky error as one of their own. */
+static int library_failed(const char *library, int status, bool out_of_memory, cudaStream_t stream,
+                          const char *what, fault *f)
+{
+    TRY(cuda_check(cudaStreamSynchronize(stream), what, f));
+    TRY(cuda_check(cudaGetLastError(), what, f));
+    return FAIL(f, out_of_memory ? EIGMUX_ENOMEM : EIGMUX_EDEVICE, "%s failed with %s status %d%s",
+                what, library, status, out_of_memory ? ": the GPU is out of memory" : "");
+}
+
+int cublas_check(cublasStatus_t status, cudaStream_t stream, const char *what, fault *f)
+{
+    if (status == CUBLAS_STATUS_SUCCESS)
+        return 0;
+    return library_failed("cuBLAS", (int)status, status == CUBLAS_STATUS_ALLOC_FAILED, stream, what,
+                          f);
+}
+
 int cusolver_check(cusolverStatus_t status, cudaStream_t stream, const char *what, fault *f)
 {
     if (status == CUSOLVER_STATUS_SUCCESS)
         return 0;
-    /* cuSOLVER reports a sticky error as one of its own, and may have left work running. */
-    TRY(cuda_check(cudaStreamSynchronize(stream), what, f));
-    TRY(cuda_check(cudaGetLastError(), what, f));
-    return FAIL(f, status == CUSOLVER_STATUS_ALLOC_FAILED ? EIGMUX_ENOMEM : EIGMUX_EDEVICE,
-                "%s failed with cuSOLVER status %d", what, (int)status);
+    return library_failed("cuSOLVER", (int)status, status == CUSOLVER_STATUS_ALLOC_FAILED, stream,
+                          what, f);
 }

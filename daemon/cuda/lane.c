@@ -8,7 +8,10 @@ static int create_handles(backend_lane *l, fault *f)
 {
     TRY(cuda_check(cudaStreamCreateWithFlags(&l->stream, cudaStreamNonBlocking),
                    "creating a stream", f));
-    TRY(cuda_check(cudaMallocHost((void **)&l->verdict, sizeof *l->verdict), "pinning memory", f));
+    TRY(cuda_check(cudaMallocHost((void **)&l->mail, sizeof *l->mail), "pinning memory", f));
+    TRY(cublas_check(cublasCreate(&l->blas), l->stream, "creating a handle", f));
+    TRY(cublas_check(cublasSetStream(l->blas, l->stream), l->stream, "setting a handle's stream",
+                     f));
     TRY(cusolver_check(cusolverDnCreate(&l->solver), l->stream, "creating a handle", f));
     return cusolver_check(cusolverDnSetStream(l->solver, l->stream), l->stream,
                           "setting a handle's stream", f);
@@ -30,10 +33,31 @@ void cuda_lane_close(backend_lane *lane)
 {
     if (lane->solver)
         cusolverDnDestroy(lane->solver);
+    if (lane->blas)
+        cublasDestroy(lane->blas);
     if (lane->stream)
         cudaStreamDestroy(lane->stream);
-    cudaFreeHost(lane->verdict);
+    cudaFreeHost(lane->mail);
+    free(lane->scratch.host_memory);
     free(lane);
+}
+
+int cuda_lane_plan_scratch(backend_lane *lane, scratch needed, fault *f)
+{
+    lane->scratch.bytes = needed.bytes;
+    if (needed.host_bytes <= lane->scratch.host_bytes)
+        return 0;
+    void *grown = realloc(lane->scratch.host_memory, needed.host_bytes);
+    if (!grown)
+        return FAIL(f, EIGMUX_ENOMEM, "the daemon is out of memory");
+    lane->scratch.host_memory = grown;
+    lane->scratch.host_bytes = needed.host_bytes;
+    return 0;
+}
+
+int cuda_lane_check(backend_lane *lane, cudaError_t launched, const char *what, fault *f)
+{
+    return launched == cudaSuccess ? 0 : cuda_lane_finish(lane, launched, what, f);
 }
 
 int cuda_lane_finish(backend_lane *lane, cudaError_t launched, const char *what, fault *f)

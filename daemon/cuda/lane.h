@@ -5,16 +5,39 @@
 #include "daemon/cuda/error.h"
 #include "daemon/cuda/kernels/kernels.h"
 
+/* The most problems that a route takes at once. */
+enum { LANE_MEMBERS = 4096 };
+
+/* Pinned memory, for what the host must read. */
+typedef struct mail {
+    struct {
+        findings findings;
+        int minor;
+    } first; /* as they lie in the workspace of a single problem */
+    int32_t info[LANE_MEMBERS];
+} mail;
+
+/* What cuSOLVER asks for, on the device and on the host. */
+typedef struct scratch {
+    void *memory, *host_memory;
+    size_t bytes, host_bytes;
+} scratch;
+
 struct backend_lane {
     cudaStream_t stream;
+    cublasHandle_t blas;
     cusolverDnHandle_t solver;
-    verdict *verdict; /* in pinned memory */
-    int lwork;        /* cuSOLVER's, for the request that was last measured */
+    mail *mail;
+    scratch scratch; /* for the request that was last measured; `memory` is in its workspace */
 };
 
 int cuda_lane_open(int device, backend_lane **lane, fault *f);
 void cuda_lane_close(backend_lane *lane);
-/* Waits for the stream, also after a launch that failed. */
+/* Sets lane->scratch. Its host memory only grows. */
+int cuda_lane_plan_scratch(backend_lane *lane, scratch needed, fault *f);
+
+/* Both take a launch's result. After a failure nothing is left running on the stream. */
+int cuda_lane_check(backend_lane *lane, cudaError_t launched, const char *what, fault *f);
 int cuda_lane_finish(backend_lane *lane, cudaError_t launched, const char *what, fault *f);
 
 #endif

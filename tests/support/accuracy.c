@@ -83,16 +83,32 @@ static double distance_from_identity(dense x, dense y)
     return distance;
 }
 
+/* The distance of XᴴB⁻¹X. With B = LLᴴ + E and Y = L⁻¹X, that is Yᴴ(Y − L⁻¹EL⁻ᴴY) to first order.
+ * Leaving E out would forgive a solver the error of its factor if, and only if, it is our L. */
+static double distance_with_inverse(dense b, dense x)
+{
+    dense l = dense_factor(b), e = dense_factor_error(b, l);
+    dense y = dense_solve('N', l, x), z = dense_solve('C', l, y);
+    dense ez = dense_product('N', e, 'N', z), correction = dense_solve('N', l, ez);
+    dense corrected = dense_from(y.type, y.n, y.data, y.n);
+    dense_subtract(corrected, correction, NULL);
+    double distance = distance_from_identity(y, corrected);
+    dense all[] = {l, e, y, z, ez, correction, corrected};
+    for (size_t k = 0; k < sizeof all / sizeof *all; k++)
+        dense_free(all[k]);
+    return distance;
+}
+
 accuracy accuracy_measure(const pencil *p, const void *w, const void *vectors, int ldv)
 {
     if (p->n == 0)
         return (accuracy){0, 0};
     scaled s = scaled_from(p);
     dense x = dense_from(p->type, p->n, vectors, ldv);
-    /* XᴴB⁻¹X = YᴴY with Y = L⁻¹X, and XᴴBX = XᴴY with Y = BX. */
-    dense y = s.itype == 3 ? dense_solve_with_factor(s.b, x) : dense_product('N', s.b, 'N', x);
-    accuracy figures = {residual(p, &s, w, x, y), distance_from_identity(s.itype == 3 ? y : x, y)};
-    dense_free(y);
+    dense bx = s.itype == 3 ? (dense){0} : dense_product('N', s.b, 'N', x);
+    accuracy figures = {residual(p, &s, w, x, bx), s.itype == 3 ? distance_with_inverse(s.b, x)
+                                                                : distance_from_identity(x, bx)};
+    dense_free(bx);
     dense_free(x);
     scaled_free(&s);
     return figures;
@@ -135,7 +151,8 @@ bool accuracy_ascends(const pencil *p, const void *w)
 static double norm_of_inverse(dense b)
 {
     dense identity = dense_from(b.type, b.n, NULL, 0);
-    dense root = dense_solve_with_factor(b, identity);
+    dense l = dense_factor(b), root = dense_solve('N', l, identity);
+    dense_free(l);
     dense inverse = dense_product('C', root, 'N', root);
     double norm = dense_norm(inverse);
     dense_free(inverse);

@@ -114,23 +114,48 @@ dense dense_product(char op_a, dense a, char op_b, dense b)
     return c;
 }
 
-dense dense_solve_with_factor(dense b, dense x)
+dense dense_factor(dense b)
 {
     int n = b.n, ld = n ? n : 1, info = 0;
-    const double complex one = 1;
     dense l = dense_from(b.type, n, b.data, n);
-    dense y = dense_from(x.type, n, x.data, n);
-    if (b.type == EIGMUX_FLOAT64) {
+    if (b.type == EIGMUX_FLOAT64)
         LAPACK_dpotrf("L", &n, l.data, &ld, &info);
-        cblas_dtrsm(CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, n, n, 1,
-                    l.data, ld, y.data, ld);
-    } else {
+    else
         LAPACK_zpotrf("L", &n, (double complex *)l.data, &ld, &info);
-        cblas_ztrsm(CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, n, n, &one,
-                    l.data, ld, y.data, ld);
-    }
     if (info != 0)
-        dense_divide(y, NAN);
-    dense_free(l);
+        dense_divide(l, NAN);
+    return l;
+}
+
+dense dense_solve(char op, dense l, dense x)
+{
+    int n = l.n, ld = n ? n : 1;
+    enum CBLAS_TRANSPOSE how = op == 'C' ? CblasConjTrans : CblasNoTrans;
+    const double complex one = 1;
+    dense y = dense_from(x.type, n, x.data, n);
+    if (l.type == EIGMUX_FLOAT64)
+        cblas_dtrsm(CblasColMajor, CblasLeft, CblasLower, how, CblasNonUnit, n, n, 1, l.data, ld,
+                    y.data, ld);
+    else
+        cblas_ztrsm(CblasColMajor, CblasLeft, CblasLower, how, CblasNonUnit, n, n, &one, l.data, ld,
+                    y.data, ld);
     return y;
+}
+
+dense dense_factor_error(dense b, dense l)
+{
+    dense error = dense_zero(b.type, b.n);
+    for (int j = 0; j < b.n; j++) {
+        for (int i = j; i < b.n; i++) {
+            long double re = creal(dense_get(b, i, j)), im = cimag(dense_get(b, i, j));
+            for (int k = 0; k <= j; k++) {
+                double complex x = dense_get(l, i, k), y = dense_get(l, j, k);
+                re -= (long double)creal(x) * creal(y) + (long double)cimag(x) * cimag(y);
+                im -= (long double)cimag(x) * creal(y) - (long double)creal(x) * cimag(y);
+            }
+            dense_set(error, j, i, (double)re - I * (double)im);
+            dense_set(error, i, j, (double)re + I * (double)im);
+        }
+    }
+    return error;
 }

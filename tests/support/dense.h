@@ -29,7 +29,11 @@ void dense_divide(dense m, double divisor);
 void dense_subtract(dense m, dense x, const double *factors);
 /* op(a) op(b), where an op is 'N', or 'C' for the conjugate transpose. */
 dense dense_product(char op_a, dense a, char op_b, dense b);
-/* L⁻¹x, where b = LLᴴ. All NaN if b is not positive definite. */
-dense dense_solve_with_factor(dense b, dense x);
+/* L, in the lower triangle, where b = LLᴴ. All NaN if b is not positive definite. */
+dense dense_factor(dense b);
+/* op(L)⁻¹x */
+dense dense_solve(char op, dense l, dense x);
+/* b − LLᴴ, summed in extended precision. */
+dense dense_factor_error(dense b, dense l);
 
 #endif

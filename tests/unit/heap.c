@@ -6,7 +6,7 @@
 
 static char *allocate(size_t bytes)
 {
-    char *memory = NULL;
+    static char *memory;
     fault f;
     assert_int_equal(heap_alloc(bytes, &memory, &f), 0);
     return memory;
@@ -36,7 +36,8 @@ CASE(blocks_never_overlap)
         heap_free(held[i].memory);
         if (step < 19 * BLOCKS) {
             held[i].size = (size_t)rand_r(&seed) % ((size_t)1 << rand_r(&seed) % 19);
-            held[i].memory = memset(allocate(held[i].size), i, held[i].size);
+            held[i].memory = allocate(held[i].size);
+            memset(held[i].memory, i, held[i].size);
         }
     }
     heap_trim();

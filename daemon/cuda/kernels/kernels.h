@@ -11,28 +11,37 @@
 extern "C" {
 #endif
 
-typedef struct verdict {
-    int info;
-    int nonfinite;
-} verdict;
+/* What the stages have found out about one problem. It starts as zeros. */
+typedef struct findings {
+    double largest;  /* of the standard matrix's components, before it is scaled */
+    int nonfinite;   /* the input */
+    int overflowed;  /* the standard matrix or a result */
+    int unconverged; /* the eigensolver's INFO */
+    int coupled;     /* the standard matrix is not diagonal */
+} findings;
 
-/* One problem, packed in a workspace. */
-typedef struct pencil {
+/* Problems in a workspace. Each matrix has `ld` rows and n columns, and they lie back to back. */
+typedef struct pencils {
     eigmux_type type;
-    int n;
-    char uplo, jobz;
-    void *a, *b, *w; /* `b` is NULL for the standard problem */
-    verdict *outcome;
-} pencil;
+    int n, ld, count;
+    char uplo, jobz; /* the client's: the stages always factor B as L Lᴴ */
+    void *a;         /* A, then the standard matrix C, and in the end the vectors */
+    void *b;         /* B, then L; NULL for the standard problem */
+    void *w;         /* C's eigenvalues, as scaled; `ld` for each problem */
+    findings *findings;
+    int *minors; /* the factorization's INFO; zeros at first */
+} pencils;
 
-/* Copies in the named triangles, with zeros elsewhere and a real diagonal, and clears p->outcome.
- * Sets report->nonfinite if they hold NaN or Inf. */
-cudaError_t pencil_load(const pencil *p, const view arrays[SLOTS], verdict *report,
-                        cudaStream_t stream);
-/* Completes p->outcome, and copies it to `report`. If it is clean, copies out the results in
- * exactly ascending order. */
-cudaError_t pencil_store(const pencil *p, const view arrays[SLOTS], verdict *report,
-                         cudaStream_t stream);
+/* Makes whole Hermitian matrices of the named triangles, with zeros in the rows past n. */
+cudaError_t pencils_load(const pencils *p, const view arrays[SLOTS], cudaStream_t stream);
+/* Sets `largest`, `coupled` and `overflowed` from C's lower triangle. */
+cudaError_t pencils_survey(const pencils *p, cudaStream_t stream);
+/* Scales C's lower triangle, and perturbs it within rounding, so that cuSOLVER can take it. */
+cudaError_t pencils_dither(const pencils *p, cudaStream_t stream);
+/* Writes each problem's result to `info`. Where that is 0, copies out its outputs, in exactly
+ * ascending order. */
+cudaError_t pencils_store(const pencils *p, const view arrays[SLOTS], int32_t *info,
+                          cudaStream_t stream);
 
 typedef struct vectors {
     const char *a, *b;

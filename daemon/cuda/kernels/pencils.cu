@@ -1,0 +1,140 @@
+// Moves problems between a client's arrays and a workspace, and checks them on the way. A block
+// takes one column (x) of one problem (y), in A or the vectors (z = 0) or in B or its factor.
+#include "daemon/cuda/kernels/launch.cuh"
+#include "daemon/cuda/kernels/problem.cuh"
+
+namespace
+{
+
+constexpr int THREADS = 128;
+
+template <class T> __global__ void load(const pencils p, const Client<T> client)
+{
+    const int j = blockIdx.x, member = blockIdx.y;
+    const ClientArray<T> from = blockIdx.z ? client.b : client.a;
+    T *__restrict__ to = column_of<T>(p, blockIdx.z ? p.b : p.a, member, 0);
+    for (int i = threadIdx.x; i < p.ld; i += THREADS) {
+        if (i >= p.n) {
+            to[size_t(j) * p.ld + i] = T{};
+        } else if (client.names(i, j)) {
+            const T x = from.read(member, i, j);
+            to[size_t(i) * p.ld + j] = conjugate(x);
+            to[size_t(j) * p.ld + i] = x;
+            if (!is_finite(x))
+                p.findings[member].nonfinite = 1;
+        }
+    }
+}
+
+template <class T> __global__ void survey(const pencils p)
+{
+    const int j = blockIdx.x;
+    const T *column = column_of<T>(p, p.a, blockIdx.y, j);
+    findings &found = p.findings[blockIdx.y];
+    double largest = 0;
+    bool finite = true, coupled = false;
+    for (int i = j + threadIdx.x; i < p.n; i += THREADS) {
+        const T x = column[i];
+        finite &= is_finite(x);
+        coupled |= i > j && magnitude(x) > 0;
+        largest = fmax(largest, double(magnitude(x)));
+    }
+    for (int distance = 16; distance > 0; distance /= 2)
+        largest = fmax(largest, __shfl_xor_sync(~0U, largest, distance));
+    if (!finite)
+        found.overflowed = 1;
+    if (__any_sync(~0U, coupled) && threadIdx.x % 32 == 0)
+        found.coupled = 1;
+    if (threadIdx.x % 32 == 0 && largest > 0) // doubles that are not negative sort as integers
+        atomicMax(reinterpret_cast<long long *>(&found.largest), __double_as_longlong(largest));
+}
+
+template <class T> INLINE Real<T> eigenvalue(const pencils &p, int member, int j)
+{
+    return static_cast<const Real<T> *>(p.w)[size_t(member) * p.ld + j];
+}
+
+template <class T> __global__ void inspect(const pencils p)
+{
+    const int j = blockIdx.x, member = blockIdx.y;
+    const bool is_factor = blockIdx.z;
+    const T *column = column_of<T>(p, is_factor ? p.b : p.a, member, j);
+    bool finite = isfinite(ldexp(eigenvalue<T>(p, member, j), -scaling_of(p.findings[member])));
+    if (is_factor || p.jobz == 'V')
+        for (int i = (is_factor ? j : 0) + threadIdx.x; i < p.n; i += THREADS)
+            finite &= is_finite(column[i]);
+    if (!finite)
+        p.findings[member].overflowed = 1;
+}
+
+// cuSOLVER leaves close neighbours swapped at times. Equal values keep their order.
+template <class T> __device__ int rank_of(const pencils &p, int member, int j)
+{
+    const Real<T> value = eigenvalue<T>(p, member, j);
+    int rank = 0;
+    for (int first = 0; first < p.n; first += THREADS) {
+        const int i = first + threadIdx.x;
+        const Real<T> other = eigenvalue<T>(p, member, i < p.n ? i : j);
+        rank += __syncthreads_count(other < value || (other == value && i < j));
+    }
+    return rank;
+}
+
+template <class T> __global__ void store(const pencils p, const Client<T> client, int32_t *info)
+{
+    const int j = blockIdx.x, member = blockIdx.y;
+    const int result = result_of(p.findings[member], p.minors[member], p.n);
+    if (j == 0 && blockIdx.z == 0 && threadIdx.x == 0)
+        info[member] = result;
+    if (result != 0)
+        return;
+
+    if (blockIdx.z) {
+        for (int i = threadIdx.x; i < p.n; i += THREADS)
+            if (client.names(i, j))
+                client.factor.write(member, i, j,
+                                    i >= j ? column_of<T>(p, p.b, member, j)[i]
+                                           : conjugate(column_of<T>(p, p.b, member, i)[j]));
+        return;
+    }
+    const int rank = rank_of<T>(p, member, j);
+    if (threadIdx.x == 0)
+        client.w.write(member, rank, 0,
+                       ldexp(eigenvalue<T>(p, member, j), -scaling_of(p.findings[member])));
+    if (client.vectors.array.data)
+        for (int i = threadIdx.x; i < p.n; i += THREADS)
+            client.vectors.write(member, i, rank, column_of<T>(p, p.a, member, j)[i]);
+}
+
+Launch by_columns(const pencils *p, bool with_b, cudaStream_t stream)
+{
+    return {dim3(p->n, p->count, with_b ? 2 : 1), THREADS, stream};
+}
+
+} // namespace
+
+cudaError_t pencils_load(const pencils *p, const view arrays[SLOTS], cudaStream_t stream)
+{
+    return with_type(p->type, [=](auto zero) {
+        using T = decltype(zero);
+        return launch(load<T>, by_columns(p, p->b, stream), *p, Client<T>(arrays, p->uplo));
+    });
+}
+
+cudaError_t pencils_survey(const pencils *p, cudaStream_t stream)
+{
+    return with_type(p->type, [=](auto zero) {
+        return launch(survey<decltype(zero)>, by_columns(p, false, stream), *p);
+    });
+}
+
+cudaError_t pencils_store(const pencils *p, const view arrays[SLOTS], int32_t *info,
+                          cudaStream_t stream)
+{
+    return with_type(p->type, [=](auto zero) {
+        using T = decltype(zero);
+        TRY_CUDA(launch(inspect<T>, by_columns(p, p->b, stream), *p));
+        return launch(store<T>, by_columns(p, arrays[SLOT_FACTOR].data, stream), *p,
+                      Client<T>(arrays, p->uplo), info);
+    });
+}

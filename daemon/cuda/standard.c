@@ -1,0 +1,89 @@
+#include "daemon/cuda/standard.h"
+
+#include "daemon/cuda/blas.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+static size_t findings_bytes(int count)
+{
+    return (size_t)count * (sizeof(findings) + sizeof(int));
+}
+
+/* Columns start on a boundary of 128 bytes or more, and warps need not check their rows. */
+pencils standard_lay_out(const request *r, int count, char *base, size_t *used)
+{
+    const scalar *type = &scalars[r->type];
+    pencils p = {.type = r->type,
+                 .n = (int)r->n,
+                 .ld = (int)roundup(r->n, 32),
+                 .count = count,
+                 .uplo = r->uplo,
+                 .jobz = r->jobz};
+    const size_t rows = (size_t)count * (size_t)p.ld;
+    p.a = layout_carve(base, used, rows * (size_t)p.n * type->size);
+    if (r->arrays[SLOT_B].place != PLACE_ABSENT)
+        p.b = layout_carve(base, used, rows * (size_t)p.n * type->size);
+    p.w = layout_carve(base, used, rows * type->real_size);
+    p.findings = layout_carve(base, used, findings_bytes(count));
+    p.minors = base ? (int *)(p.findings + count) : NULL;
+    return p;
+}
+
+int standard_measure(backend_lane *lane, const pencils *p, scratch *needed, fault *f)
+{
+    scratch own = {0};
+    TRY(cusolver_check(cusolverDnXpotrf_bufferSize(lane->solver, NULL, CUBLAS_FILL_MODE_LOWER, p->n,
+                                                   blas_type(p->type), NULL, p->ld,
+                                                   blas_type(p->type), &own.bytes, &own.host_bytes),
+                       lane->stream, "sizing the factorization", f));
+    needed->bytes = MAX(needed->bytes, own.bytes);
+    needed->host_bytes = MAX(needed->host_bytes, own.host_bytes);
+    return 0;
+}
+
+int standard_load(backend_lane *lane, const pencils *p, const task *t, fault *f)
+{
+    TRY(cuda_lane_check(lane,
+                        cudaMemsetAsync(p->findings, 0, findings_bytes(p->count), lane->stream),
+                        "clearing the workspace", f));
+    return cuda_lane_check(lane, pencils_load(p, t->arrays, lane->stream), "loading", f);
+}
+
+int standard_factor(backend_lane *lane, const pencils *p, scratch room, fault *f)
+{
+    if (!p->b)
+        return 0;
+    return cusolver_check(cusolverDnXpotrf(lane->solver, NULL, CUBLAS_FILL_MODE_LOWER, p->n,
+                                           blas_type(p->type), p->b, p->ld, blas_type(p->type),
+                                           room.memory, room.bytes, room.host_memory,
+                                           room.host_bytes, p->minors),
+                          lane->stream, "factoring B", f);
+}
+
+int standard_reduce(backend_lane *lane, const pencils *p, int64_t itype, fault *f)
+{
+    const bool inverse = itype == 1;
+    if (!p->b)
+        return 0;
+    TRY(blas_triangular(lane, p, (triangular){CUBLAS_SIDE_LEFT, !inverse, inverse}, p->b, p->a, f));
+    return blas_triangular(lane, p, (triangular){CUBLAS_SIDE_RIGHT, inverse, inverse}, p->b, p->a,
+                           f);
+}
+
+int standard_recover(backend_lane *lane, const pencils *p, int64_t itype, fault *f)
+{
+    const bool inverse = itype != 3;
+    if (!p->b || p->jobz != 'V')
+        return 0;
+    return blas_triangular(lane, p, (triangular){CUBLAS_SIDE_LEFT, inverse, inverse}, p->b, p->a,
+                           f);
+}
+
+int standard_store(backend_lane *lane, const pencils *p, const task *t, fault *f)
+{
+    TRY(cuda_lane_finish(lane, pencils_store(p, t->arrays, lane->mail->info, lane->stream),
+                         "solving", f));
+    memcpy(t->info, lane->mail->info, (size_t)p->count * sizeof *t->info);
+    return 0;
+}

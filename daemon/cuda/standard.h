@@ -1,0 +1,21 @@
+/* From A x = λ B x and its two siblings to the standard problem C y = λ y, and back. With
+ * B = L Lᴴ, C is L⁻¹ A L⁻ᴴ for itype 1 and Lᴴ A L otherwise; x is L y for itype 3 and L⁻ᴴ y
+ * otherwise. Without B there is nothing to do. */
+#ifndef DAEMON_CUDA_STANDARD_H
+#define DAEMON_CUDA_STANDARD_H
+
+#include "daemon/cuda/lane.h"
+
+/* Carves `count` problems from a workspace. */
+pencils standard_lay_out(const request *r, int count, char *base, size_t *used);
+/* Raises `scratch` to what standard_factor needs. */
+int standard_measure(backend_lane *lane, const pencils *p, scratch *needed, fault *f);
+
+int standard_load(backend_lane *lane, const pencils *p, const task *t, fault *f);
+int standard_factor(backend_lane *lane, const pencils *p, scratch room, fault *f);
+int standard_reduce(backend_lane *lane, const pencils *p, int64_t itype, fault *f);
+int standard_recover(backend_lane *lane, const pencils *p, int64_t itype, fault *f);
+/* Waits for the results, and sets t->info. */
+int standard_store(backend_lane *lane, const pencils *p, const task *t, fault *f);
+
+#endif
