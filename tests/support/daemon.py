@@ -3,6 +3,9 @@
 import os
 import shlex
 import shutil
+import signal
+import socket as sockets
+import struct
 import subprocess
 import tempfile
 import time
@@ -44,8 +47,8 @@ class Daemon:
         self.folder = Path(tempfile.mkdtemp(prefix="eigmux-test-"))
         self.socket = socket or self.folder / "socket"
         self.env = {**os.environ, **(env or {}), "EIGMUX_SOCKET": str(self.socket)}
-        wrapper = shlex.split(os.environ.get("EIGMUX_TEST_WRAPPER", ""))
-        self.command = [*wrapper, build / "bin/eigmuxd", "--backend", backend, *arguments]
+        self.wrapper = shlex.split(os.environ.get("EIGMUX_TEST_WRAPPER", ""))
+        self.command = [*self.wrapper, build / "bin/eigmuxd", "--backend", backend, *arguments]
 
     def __enter__(self):
         with open(self.folder / "log", "w") as log:
@@ -55,7 +58,7 @@ class Daemon:
         return self
 
     def __exit__(self, *_):
-        self.process.terminate()
+        self.terminate()
         try:
             status = self.process.wait(60)
         finally:
@@ -63,6 +66,16 @@ class Daemon:
             log = self.log()
             shutil.rmtree(self.folder)
         assert status == 0 and "Sanitizer" not in log and "runtime error" not in log, log
+
+    def terminate(self):
+        """Signals the supervisor itself, since a wrapper might die instead of passing it on."""
+        if not self.wrapper:
+            self.process.terminate()
+            return
+        with sockets.socket(sockets.AF_UNIX) as probe:
+            probe.connect(str(self.socket))
+            peer = probe.getsockopt(sockets.SOL_SOCKET, sockets.SO_PEERCRED, 12)
+        os.kill(struct.unpack("3i", peer)[0], signal.SIGTERM)
 
     def log(self):
         return (self.folder / "log").read_text(errors="replace")

@@ -29,7 +29,7 @@ INLINE float noise_at(int i, int j)
 template <class T> __global__ void dither(const pencils p)
 {
     constexpr Real<T> UNIT = IS_SINGLE<T> ? 0x1p-23 : 0x1p-52;
-    constexpr Real<T> FLOOR = IS_SINGLE<T> ? 0x1p-24 : 0x1p-300;
+    constexpr Real<T> FLOOR = IS_SINGLE<T> ? 0x1p-2 : 0x1p-31;
     const int j = blockIdx.x;
     const findings found = p.findings[blockIdx.y];
     T *column = column_of<T>(p, p.a, blockIdx.y, j);
