@@ -2,6 +2,7 @@
 
 #include "daemon/log.h"
 #include "daemon/module.h"
+#include "daemon/warmup.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -56,7 +57,7 @@ static int open_loop_lane(engine *e, fault *f)
     TRY(device_open(&e->loop_device, e->cpu->device.backend, 0, f));
     TRY(lane_open(&e->loop_lane, &e->loop_device, f));
     e->has_loop_lane = true;
-    return 0;
+    return warmup_run(&e->loop_lane, 0, 1, f);
 }
 
 int engine_start(engine *e, const options *o, const pool_owner *owner, fault *f)
