@@ -31,6 +31,8 @@ typedef struct backend {
     const int *warm_orders; /* solving these loads all of its code; the list ends with 0 */
 
     int (*start)(backend_capacity *capacity, fault *f);
+    /* Optional: leaves every solve to the vendor's library. */
+    void (*keep_to_library)(void);
 
     /* A lane is used by one thread. Each `run` directly follows the `measure` of its request. */
     int (*lane_open)(int device, backend_lane **lane, fault *f);

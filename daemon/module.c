@@ -56,10 +56,13 @@ static int locate(const char *name, char path[PATH_MAX], fault *f)
 int module_start(const char *name, const backend **loaded, backend_capacity *capacity, fault *f)
 {
     char path[PATH_MAX];
-    TRY(locate(name, path, f));
+    const bool library_only = strcmp(name, "cusolver") == 0;
+    TRY(locate(library_only ? "cuda" : name, path, f));
     void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     *loaded = module ? dlsym(module, "eigmux_backend") : NULL;
     if (!*loaded)
         return FAIL(f, EIGMUX_EDEVICE, "cannot load the %s back end: %s", name, dlerror());
+    if (library_only)
+        (*loaded)->keep_to_library();
     return (*loaded)->start(capacity, f);
 }

@@ -7,7 +7,7 @@
 /* Whether the machine has an NVIDIA GPU, usable or not. */
 bool module_sees_gpu(void);
 
-/* Loads and starts "cuda", "cpu" or the module at a path. It is never unloaded. */
+/* Loads and starts "cuda", "cusolver", "cpu" or the module at a path. It is never unloaded. */
 int module_start(const char *name, const backend **loaded, backend_capacity *capacity, fault *f);
 
 #endif

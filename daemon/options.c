@@ -12,7 +12,7 @@
 enum { EXIT_USAGE = 2 };
 
 static const char usage[] =
-    "Usage: eigmuxd [--socket PATH] [--backend auto|cuda|cpu] [--devices LIST]\n"
+    "Usage: eigmuxd [--socket PATH] [--backend auto|cuda|cusolver|cpu] [--devices LIST]\n"
     "Serves eigenproblems and vector adds on a Unix socket, in the foreground.\n"
     "\n"
     "  --socket PATH   where to listen; by default the socket that systemd passes,\n"
@@ -20,6 +20,8 @@ static const char usage[] =
     "  --backend auto  the GPU, with tiny jobs on the CPU; the CPU alone where the\n"
     "                  machine has no NVIDIA GPU (the default)\n"
     "  --backend cuda  every job on the GPU\n"
+    "  --backend cusolver\n"
+    "                  every job on the GPU, and every solve by cuSOLVER\n"
     "  --backend cpu   every job on the CPU, with LAPACK\n"
     "  --devices LIST  CUDA's numbers of the GPUs to use, such as 0,2; by default all\n"
     "  --help, --version\n";
@@ -51,8 +53,8 @@ static void parse_devices(options *o, const char *list)
 static const char *parse_backend(const char *name)
 {
     if (strcmp(name, "auto") != 0 && strcmp(name, "cuda") != 0 && strcmp(name, "cpu") != 0 &&
-        !strchr(name, '/'))
-        refuse("--backend takes auto, cuda or cpu, not", name);
+        strcmp(name, "cusolver") != 0 && !strchr(name, '/'))
+        refuse("--backend takes auto, cuda, cusolver or cpu, not", name);
     return name;
 }
 

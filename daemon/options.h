@@ -7,7 +7,7 @@
 
 typedef struct options {
     const char *socket;  /* NULL: the default */
-    const char *backend; /* "auto", "cuda", "cpu", or the path of a module */
+    const char *backend; /* "auto", "cuda", "cusolver", "cpu", or the path of a module */
     int devices[WIRE_DEVICES];
     int device_count; /* 0: all */
     bool serving;     /* this is the supervisor's child */

@@ -1,7 +1,7 @@
 # The goals that people type. Each builds in a second make, which sees what `deps` installed.
 
 include tests/support/build.mk tests/unit/build.mk tests/system/build.mk
-include tests/system/faulty/build.mk tests/bench/build.mk
+include tests/system/faulty/build.mk tests/bench/build.mk tests/emulator/build.mk
 
 # Debian's own Python is the one that sees Debian's Python packages.
 PYTHON ?= /usr/bin/python3

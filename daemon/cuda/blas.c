@@ -14,27 +14,35 @@ cudaDataType blas_real_type(eigmux_type type)
     return scalars[type].real_size == sizeof(double) ? CUDA_R_64F : CUDA_R_32F;
 }
 
-/* As a complex number, whose first half serves the real type. */
-static const void *one(eigmux_type type)
+/* -1, 0 or 1, as a complex number whose first half serves the real type. */
+static const void *constant(eigmux_type type, int value)
 {
-    static const cuDoubleComplex in_double = {1, 0};
-    static const cuComplex in_single = {1, 0};
-    return scalars[type].real_size == sizeof(double) ? (const void *)&in_double : &in_single;
+    static const cuDoubleComplex in_double[] = {{-1, 0}, {0, 0}, {1, 0}};
+    static const cuComplex in_single[] = {{-1, 0}, {0, 0}, {1, 0}};
+    return scalars[type].real_size == sizeof(double) ? (const void *)&in_double[value + 1]
+                                                     : &in_single[value + 1];
 }
 
-#define BY_TYPE(type, routine, ...)                                                                \
-    ((type) == EIGMUX_FLOAT64      ? cublasD##routine(__VA_ARGS__)                                 \
-     : (type) == EIGMUX_FLOAT32    ? cublasS##routine(__VA_ARGS__)                                 \
-     : (type) == EIGMUX_COMPLEX128 ? cublasZ##routine(__VA_ARGS__)                                 \
-                                   : cublasC##routine(__VA_ARGS__))
+int blas_multiply(backend_lane *lane, const product *p, fault *f)
+{
+    if (p->rows == 0)
+        return 0;
+    const void *a = p->a.data, *b = p->b.data;
+    void *c = p->c.data;
+    const cublasStatus_t status = BY_TYPE(
+        p->type, cublas, gemmStridedBatched, lane->blas, p->adjoint ? CUBLAS_OP_C : CUBLAS_OP_N,
+        CUBLAS_OP_N, p->rows, p->columns, p->depth, constant(p->type, p->sign < 0 ? -1 : 1), a,
+        (int)p->a.ld, p->a.stride, b, (int)p->b.ld, p->b.stride, constant(p->type, p->sign != 0), c,
+        (int)p->c.ld, p->c.stride, p->count);
+    return cublas_check(status, lane->stream, "multiplying matrices", f);
+}
 
-int blas_triangular(backend_lane *lane, const pencils *p, triangular how, const void *l, void *x,
-                    fault *f)
+int blas_apply_factor(backend_lane *lane, const pencils *p, bool adjoint, bool inverse, fault *f)
 {
 #define ARGUMENTS                                                                                  \
-    lane->blas, how.side, CUBLAS_FILL_MODE_LOWER, how.adjoint ? CUBLAS_OP_C : CUBLAS_OP_N,         \
-        CUBLAS_DIAG_NON_UNIT, p->n, p->n, one(p->type), l, p->ld, x, p->ld
-    const cublasStatus_t status = how.inverse ? BY_TYPE(p->type, trsm, ARGUMENTS)
-                                              : BY_TYPE(p->type, trmm, ARGUMENTS, x, p->ld);
-    return cublas_check(status, lane->stream, "applying a triangular matrix", f);
+    lane->blas, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_LOWER, adjoint ? CUBLAS_OP_C : CUBLAS_OP_N,     \
+        CUBLAS_DIAG_NON_UNIT, p->n, p->n, constant(p->type, 1), p->b, p->ld, p->a, p->ld
+    const cublasStatus_t status = inverse ? BY_TYPE(p->type, cublas, trsm, ARGUMENTS)
+                                          : BY_TYPE(p->type, cublas, trmm, ARGUMENTS, p->a, p->ld);
+    return cublas_check(status, lane->stream, "applying B's factor", f);
 }

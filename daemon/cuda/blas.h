@@ -1,20 +1,32 @@
-/* cuBLAS by scalar type. */
+/* cuBLAS by scalar type. A view here is of a batch on the device. */
 #ifndef DAEMON_CUDA_BLAS_H
 #define DAEMON_CUDA_BLAS_H
 
 #include "daemon/cuda/lane.h"
 
+/* Calls the routine whose name has the type's letter between `library` and `routine`. */
+#define BY_TYPE(type, library, routine, ...)                                                       \
+    ((type) == EIGMUX_FLOAT64      ? library##D##routine(__VA_ARGS__)                              \
+     : (type) == EIGMUX_FLOAT32    ? library##S##routine(__VA_ARGS__)                              \
+     : (type) == EIGMUX_COMPLEX128 ? library##Z##routine(__VA_ARGS__)                              \
+                                   : library##C##routine(__VA_ARGS__))
+
 cudaDataType blas_type(eigmux_type type);
 cudaDataType blas_real_type(eigmux_type type);
 
-typedef struct triangular {
-    cublasSideMode_t side;
-    bool adjoint, inverse;
-} triangular;
+/* c = op(a) b if `sign` is 0, and otherwise c += sign op(a) b. */
+typedef struct product {
+    eigmux_type type;
+    bool adjoint;
+    int sign;
+    int rows, columns, depth, count;
+    view a, b, c;
+} product;
 
-/* Multiplies the n by n matrix `x` in place by the lower triangle `l`, or by its adjoint or
- * inverse, from one side. */
-int blas_triangular(backend_lane *lane, const pencils *p, triangular how, const void *l, void *x,
-                    fault *f);
+int blas_multiply(backend_lane *lane, const product *p, fault *f);
+
+/* Multiplies p->a from the left by B's factor L, or by its adjoint, or by the inverse of either.
+ * It is for one problem. */
+int blas_apply_factor(backend_lane *lane, const pencils *p, bool adjoint, bool inverse, fault *f);
 
 #endif

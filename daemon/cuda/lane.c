@@ -3,6 +3,10 @@
 #include "daemon/cuda/device.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+/* Every whole H100 or H200 has this many multiprocessors. A slice of one may not fit a cluster. */
+enum { FULL_HOPPER = 114 };
 
 static int create_handles(backend_lane *l, fault *f)
 {
@@ -19,10 +23,14 @@ static int create_handles(backend_lane *l, fault *f)
 
 int cuda_lane_open(int device, backend_lane **lane, fault *f)
 {
+    eigmux_device_info info;
     TRY(cuda_open(device, f));
+    TRY(cuda_describe(device, &info, f));
     *lane = calloc(1, sizeof **lane);
     if (!*lane)
         return FAIL(f, EIGMUX_ENOMEM, "out of memory");
+    (*lane)->multiprocessors = (int)info.multiprocessors;
+    (*lane)->runs_own_kernels = info.compute_major == 9 && info.multiprocessors >= FULL_HOPPER;
     const int code = create_handles(*lane, f);
     if (code != 0)
         cuda_lane_close(*lane);
@@ -64,4 +72,11 @@ int cuda_lane_finish(backend_lane *lane, cudaError_t launched, const char *what,
 {
     TRY(cuda_check(cudaStreamSynchronize(lane->stream), what, f));
     return cuda_check(launched, what, f);
+}
+
+int cuda_lane_collect(backend_lane *lane, cudaError_t launched, const task *t, int count, fault *f)
+{
+    TRY(cuda_lane_finish(lane, launched, "solving", f));
+    memcpy(t->info, lane->mail->info, (size_t)count * sizeof *t->info);
+    return 0;
 }

@@ -2,7 +2,6 @@
 
 #include "daemon/cuda/blas.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 static size_t findings_bytes(int count)
@@ -11,7 +10,7 @@ static size_t findings_bytes(int count)
 }
 
 /* Columns start on a boundary of 128 bytes or more, and warps need not check their rows. */
-pencils standard_lay_out(const request *r, int count, char *base, size_t *used)
+pencils standard_lay_out(const request *r, int count, size_t least_for_a, char *base, size_t *used)
 {
     const scalar *type = &scalars[r->type];
     pencils p = {.type = r->type,
@@ -21,7 +20,7 @@ pencils standard_lay_out(const request *r, int count, char *base, size_t *used)
                  .uplo = r->uplo,
                  .jobz = r->jobz};
     const size_t rows = (size_t)count * (size_t)p.ld;
-    p.a = layout_carve(base, used, rows * (size_t)p.n * type->size);
+    p.a = layout_carve(base, used, MAX(rows * (size_t)p.n * type->size, least_for_a));
     if (r->arrays[SLOT_B].place != PLACE_ABSENT)
         p.b = layout_carve(base, used, rows * (size_t)p.n * type->size);
     p.w = layout_carve(base, used, rows * type->real_size);
@@ -37,7 +36,7 @@ int standard_measure(backend_lane *lane, const pencils *p, scratch *needed, faul
                                                    blas_type(p->type), NULL, p->ld,
                                                    blas_type(p->type), &own.bytes, &own.host_bytes),
                        lane->stream, "sizing the factorization", f));
-    needed->bytes = MAX(needed->bytes, own.bytes);
+    needed->bytes = MAX(MAX(needed->bytes, own.bytes), (size_t)p->count * sizeof(void *));
     needed->host_bytes = MAX(needed->host_bytes, own.host_bytes);
     return 0;
 }
@@ -50,40 +49,43 @@ int standard_load(backend_lane *lane, const pencils *p, const task *t, fault *f)
     return cuda_lane_check(lane, pencils_load(p, t->arrays, lane->stream), "loading", f);
 }
 
+/* A batch's scratch is the list of its matrices' addresses. */
 int standard_factor(backend_lane *lane, const pencils *p, scratch room, fault *f)
 {
     if (!p->b)
         return 0;
-    return cusolver_check(cusolverDnXpotrf(lane->solver, NULL, CUBLAS_FILL_MODE_LOWER, p->n,
-                                           blas_type(p->type), p->b, p->ld, blas_type(p->type),
-                                           room.memory, room.bytes, room.host_memory,
-                                           room.host_bytes, p->minors),
-                          lane->stream, "factoring B", f);
+    if (p->count > 1)
+        TRY(cuda_lane_check(lane, pencils_point(p, room.memory, lane->stream), "factoring B", f));
+    const cusolverStatus_t status =
+        p->count > 1
+            ? BY_TYPE(p->type, cusolverDn, potrfBatched, lane->solver, CUBLAS_FILL_MODE_LOWER, p->n,
+                      room.memory, p->ld, p->minors, p->count)
+            : cusolverDnXpotrf(lane->solver, NULL, CUBLAS_FILL_MODE_LOWER, p->n, blas_type(p->type),
+                               p->b, p->ld, blas_type(p->type), room.memory, room.bytes,
+                               room.host_memory, room.host_bytes, p->minors);
+    return cusolver_check(status, lane->stream, "factoring B", f);
 }
 
-int standard_reduce(backend_lane *lane, const pencils *p, int64_t itype, fault *f)
+/* A is Hermitian, so M A Mᴴ is M (M A)ᴴ. */
+int standard_reduce(backend_lane *lane, const pencils *p, int64_t itype, factor_applier apply,
+                    fault *f)
 {
-    const bool inverse = itype == 1;
-    if (!p->b)
-        return 0;
-    TRY(blas_triangular(lane, p, (triangular){CUBLAS_SIDE_LEFT, !inverse, inverse}, p->b, p->a, f));
-    return blas_triangular(lane, p, (triangular){CUBLAS_SIDE_RIGHT, inverse, inverse}, p->b, p->a,
-                           f);
+    if (p->b) {
+        TRY(apply(lane, p, itype != 1, itype == 1, f));
+        TRY(cuda_lane_check(lane, pencils_flip(p, lane->stream), "transposing", f));
+        TRY(apply(lane, p, itype != 1, itype == 1, f));
+    }
+    return cuda_lane_check(lane, pencils_survey(p, lane->stream), "surveying", f);
 }
 
-int standard_recover(backend_lane *lane, const pencils *p, int64_t itype, fault *f)
+int standard_recover(backend_lane *lane, const pencils *p, int64_t itype, factor_applier apply,
+                     fault *f)
 {
-    const bool inverse = itype != 3;
-    if (!p->b || p->jobz != 'V')
-        return 0;
-    return blas_triangular(lane, p, (triangular){CUBLAS_SIDE_LEFT, inverse, inverse}, p->b, p->a,
-                           f);
+    return p->b && p->jobz == 'V' ? apply(lane, p, itype != 3, itype != 3, f) : 0;
 }
 
 int standard_store(backend_lane *lane, const pencils *p, const task *t, fault *f)
 {
-    TRY(cuda_lane_finish(lane, pencils_store(p, t->arrays, lane->mail->info, lane->stream),
-                         "solving", f));
-    memcpy(t->info, lane->mail->info, (size_t)p->count * sizeof *t->info);
-    return 0;
+    return cuda_lane_collect(lane, pencils_store(p, t->arrays, lane->mail->info, lane->stream), t,
+                             p->count, f);
 }

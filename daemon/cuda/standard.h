@@ -6,15 +6,23 @@
 
 #include "daemon/cuda/lane.h"
 
-/* Carves `count` problems from a workspace. */
-pencils standard_lay_out(const request *r, int count, char *base, size_t *used);
+/* Carves `count` problems from a workspace. `a` comes first, and has at least `least_for_a` bytes.
+ */
+pencils standard_lay_out(const request *r, int count, size_t least_for_a, char *base, size_t *used);
 /* Raises `scratch` to what standard_factor needs. */
 int standard_measure(backend_lane *lane, const pencils *p, scratch *needed, fault *f);
 
 int standard_load(backend_lane *lane, const pencils *p, const task *t, fault *f);
 int standard_factor(backend_lane *lane, const pencils *p, scratch room, fault *f);
-int standard_reduce(backend_lane *lane, const pencils *p, int64_t itype, fault *f);
-int standard_recover(backend_lane *lane, const pencils *p, int64_t itype, fault *f);
+
+/* A route's way to do what blas_apply_factor does. */
+typedef int (*factor_applier)(backend_lane *lane, const pencils *p, bool adjoint, bool inverse,
+                              fault *f);
+/* Leaves C whole and surveyed. */
+int standard_reduce(backend_lane *lane, const pencils *p, int64_t itype, factor_applier apply,
+                    fault *f);
+int standard_recover(backend_lane *lane, const pencils *p, int64_t itype, factor_applier apply,
+                     fault *f);
 /* Waits for the results, and sets t->info. */
 int standard_store(backend_lane *lane, const pencils *p, const task *t, fault *f);
 

@@ -32,9 +32,10 @@ template <class T> __global__ void dither(const pencils p)
     constexpr Real<T> FLOOR = IS_SINGLE<T> ? 0x1p-2 : 0x1p-31;
     const int j = blockIdx.x;
     const findings found = p.findings[blockIdx.y];
+    const Scaling<T> scaled(scaling_of(found));
     T *column = column_of<T>(p, p.a, blockIdx.y, j);
     for (int i = j + threadIdx.x; i < p.n; i += THREADS) {
-        const T x = shifted(column[i], scaling_of(found));
+        const T x = scaled(column[i]);
         const Real<T> noise = found.coupled ? noise_at(i, j) : 0;
         column[i] = i == j ? make<T>(real(x))
                            : make<T>(real(x) + noise * (UNIT * fabs(real(x)) + FLOOR),

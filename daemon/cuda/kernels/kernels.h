@@ -34,8 +34,14 @@ typedef struct pencils {
 
 /* Makes whole Hermitian matrices of the named triangles, with zeros in the rows past n. */
 cudaError_t pencils_load(const pencils *p, const view arrays[SLOTS], cudaStream_t stream);
-/* Sets `largest`, `coupled` and `overflowed` from C's lower triangle. */
+/* Makes the upper triangles of `matrices` the adjoints of the lower ones. */
+cudaError_t pencils_mirror(const pencils *p, void *matrices, cudaStream_t stream);
+/* Mirrors C, and sets `largest`, `coupled` and `overflowed` from it. */
 cudaError_t pencils_survey(const pencils *p, cudaStream_t stream);
+/* Replaces `a` by its adjoint. */
+cudaError_t pencils_flip(const pencils *p, cudaStream_t stream);
+/* Fills `pointers` with the address of each problem's B. */
+cudaError_t pencils_point(const pencils *p, void **pointers, cudaStream_t stream);
 /* Scales C's lower triangle, and perturbs it within rounding, so that cuSOLVER can take it. */
 cudaError_t pencils_dither(const pencils *p, cudaStream_t stream);
 /* Writes each problem's result to `info`. Where that is 0, copies out its outputs, in exactly

@@ -1,23 +1,38 @@
+// The one place where kernels are launched, and where they find their shared memory.
 #pragma once
 
-#include <cuda_runtime.h>
+#include "daemon/cuda/kernels/grid.cuh"
 
-struct Launch {
-    dim3 grid;
-    int threads;
-    cudaStream_t stream;
-};
+template <class T> __device__ __forceinline__ T *shared_memory()
+{
+    extern __shared__ __align__(128) char shared_bytes[];
+    return reinterpret_cast<T *>(shared_bytes);
+}
+
+// Lanes launch one kernel with different sizes at once, so each asks for the same, largest limit.
+constexpr int PLAIN_SHARED_BYTES = 48 << 10, HOPPER_SHARED_BYTES = 227 << 10;
 
 template <class... Parameters, class... Arguments>
 cudaError_t launch(void (*kernel)(Parameters...), const Launch &how, Arguments... arguments)
 {
-    const cudaLaunchConfig_t config = {how.grid, dim3(how.threads), 0, how.stream, nullptr, 0};
+    if (how.shared_bytes > PLAIN_SHARED_BYTES)
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             HOPPER_SHARED_BYTES);
+#ifdef EIGMUX_HOPPER
+    cudaLaunchAttribute attribute = {};
+    if (how.residence == Launch::CLUSTER) {
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
+        attribute.id = cudaLaunchAttributeClusterDimension;
+        attribute.val.clusterDim = {how.grid.x, 1, 1};
+    } else {
+        attribute.id = cudaLaunchAttributeCooperative;
+        attribute.val.cooperative = how.residence == Launch::COOPERATIVE;
+    }
+    const cudaLaunchConfig_t config = {how.grid,   dim3(how.threads), how.shared_bytes,
+                                       how.stream, &attribute,        1};
     return cudaLaunchKernelEx(&config, kernel, arguments...);
+#else
+    kernel<<<how.grid, how.threads, how.shared_bytes, how.stream>>>(arguments...);
+    return cudaGetLastError();
+#endif
 }
-
-#define TRY_CUDA(call)                                                                             \
-    do {                                                                                           \
-        const cudaError_t tried_ = (call);                                                         \
-        if (tried_ != cudaSuccess)                                                                 \
-            return tried_;                                                                         \
-    } while (0)

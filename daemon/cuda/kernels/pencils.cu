@@ -26,29 +26,6 @@ template <class T> __global__ void load(const pencils p, const Client<T> client)
     }
 }
 
-template <class T> __global__ void survey(const pencils p)
-{
-    const int j = blockIdx.x;
-    const T *column = column_of<T>(p, p.a, blockIdx.y, j);
-    findings &found = p.findings[blockIdx.y];
-    double largest = 0;
-    bool finite = true, coupled = false;
-    for (int i = j + threadIdx.x; i < p.n; i += THREADS) {
-        const T x = column[i];
-        finite &= is_finite(x);
-        coupled |= i > j && magnitude(x) > 0;
-        largest = fmax(largest, double(magnitude(x)));
-    }
-    for (int distance = 16; distance > 0; distance /= 2)
-        largest = fmax(largest, __shfl_xor_sync(~0U, largest, distance));
-    if (!finite)
-        found.overflowed = 1;
-    if (__any_sync(~0U, coupled) && threadIdx.x % 32 == 0)
-        found.coupled = 1;
-    if (threadIdx.x % 32 == 0 && largest > 0) // doubles that are not negative sort as integers
-        atomicMax(reinterpret_cast<long long *>(&found.largest), __double_as_longlong(largest));
-}
-
 template <class T> INLINE Real<T> eigenvalue(const pencils &p, int member, int j)
 {
     return static_cast<const Real<T> *>(p.w)[size_t(member) * p.ld + j];
@@ -106,6 +83,12 @@ template <class T> __global__ void store(const pencils p, const Client<T> client
             client.vectors.write(member, i, rank, column_of<T>(p, p.a, member, j)[i]);
 }
 
+template <class T> __global__ void point(const pencils p, void **pointers)
+{
+    for (int member = threadIdx.x; member < p.count; member += blockDim.x)
+        pointers[member] = column_of<T>(p, p.b, member, 0);
+}
+
 Launch by_columns(const pencils *p, bool with_b, cudaStream_t stream)
 {
     return {dim3(p->n, p->count, with_b ? 2 : 1), THREADS, stream};
@@ -121,10 +104,10 @@ cudaError_t pencils_load(const pencils *p, const view arrays[SLOTS], cudaStream_
     });
 }
 
-cudaError_t pencils_survey(const pencils *p, cudaStream_t stream)
+cudaError_t pencils_point(const pencils *p, void **pointers, cudaStream_t stream)
 {
     return with_type(p->type, [=](auto zero) {
-        return launch(survey<decltype(zero)>, by_columns(p, false, stream), *p);
+        return launch(point<decltype(zero)>, {1, THREADS, stream}, *p, pointers);
     });
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/cuda/kernels/kernels.h"
-#include "daemon/cuda/kernels/scalar.cuh"
+#include "daemon/cuda/kernels/warp.cuh"
 
 // A client's complex entries need only a real's alignment, but move faster with their own.
 template <class T> struct ClientArray {
@@ -60,6 +60,44 @@ INLINE int scaling_of(const findings &found)
 {
     return found.largest > 0 ? SCALED_EXPONENT - ilogb(found.largest) : 0;
 }
+
+// Multiplies by a power of two, which need not itself be representable.
+template <class T> struct Scaling {
+    Real<T> first, second;
+
+    INLINE explicit Scaling(int exponent)
+        : first(ldexp(Real<T>(1), exponent / 2)), second(ldexp(Real<T>(1), exponent - exponent / 2))
+    {
+    }
+    INLINE T operator()(T x) const
+    {
+        return x * first * second;
+    }
+};
+
+// Gathers `largest`, `coupled` and `overflowed` from the entries that a warp's threads see.
+struct Surveyor {
+    double largest = 0;
+    bool finite = true, coupled = false;
+
+    template <class T> INLINE void see(T x, bool on_diagonal)
+    {
+        finite &= is_finite(x);
+        coupled |= !on_diagonal && magnitude(x) > 0;
+        largest = fmax(largest, double(magnitude(x)));
+    }
+    INLINE void report(findings &found)
+    {
+        for (int distance = WARP / 2; distance > 0; distance /= 2)
+            largest = fmax(largest, shuffle_xor(largest, distance));
+        if (!finite)
+            atomicOr(&found.overflowed, 1);
+        if (__any_sync(ALL_LANES, coupled) && lane() == 0)
+            atomicOr(&found.coupled, 1);
+        if (lane() == 0 && largest > 0) // doubles that are not negative sort as integers
+            atomicMax(reinterpret_cast<long long *>(&found.largest), __double_as_longlong(largest));
+    }
+};
 
 INLINE int result_of(const findings &found, int minor, int n)
 {

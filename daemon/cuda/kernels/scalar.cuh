@@ -11,6 +11,11 @@ template <class R> struct alignas(2 * sizeof(R)) Complex {
     R re, im;
 };
 
+// Eight or sixteen bytes that move in one instruction.
+template <int COUNT> struct alignas(8 * COUNT) Words {
+    uint64_t word[COUNT];
+};
+
 template <class T> struct Traits {
     using Real = T;
     static constexpr bool IS_COMPLEX = false;
@@ -63,10 +68,56 @@ template <class T> INLINE Real<T> magnitude(T x)
     return fmax(fabs(real(x)), fabs(imag(x)));
 }
 
-// Multiplies by a power of two, which need not itself be representable.
-template <class T> INLINE T shifted(T x, int exponent)
+template <class R> INLINE Complex<R> operator+(Complex<R> a, Complex<R> b)
 {
-    return make<T>(ldexp(real(x), exponent), ldexp(imag(x), exponent));
+    return {a.re + b.re, a.im + b.im};
+}
+
+template <class R> INLINE Complex<R> operator-(Complex<R> a)
+{
+    return {-a.re, -a.im};
+}
+
+template <class R> INLINE Complex<R> operator-(Complex<R> a, Complex<R> b)
+{
+    return a + -b;
+}
+
+template <class R> INLINE Complex<R> operator*(Complex<R> a, R b)
+{
+    return {a.re * b, a.im * b};
+}
+
+template <class R> INLINE Complex<R> operator*(Complex<R> a, Complex<R> b)
+{
+    return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+// a b + c
+template <class T> INLINE T multiply_add(T a, T b, T c)
+{
+    if constexpr (IS_COMPLEX<T>)
+        return {fma(-a.im, b.im, fma(a.re, b.re, c.re)), fma(a.im, b.re, fma(a.re, b.im, c.im))};
+    else
+        return fma(a, b, c);
+}
+
+// The real part of aᴴ b, plus c.
+template <class T> INLINE Real<T> dot_add(T a, T b, Real<T> c)
+{
+    if constexpr (IS_COMPLEX<T>)
+        return fma(a.im, b.im, fma(a.re, b.re, c));
+    else
+        return fma(a, b, c);
+}
+
+// For an x whose square is in range.
+template <class T> INLINE T inverse(T x)
+{
+    if constexpr (IS_COMPLEX<T>)
+        return conjugate(x) * (1 / dot_add(x, x, 0));
+    else
+        return 1 / x;
 }
 
 // Calls `function` with a value of the type.
@@ -76,4 +127,16 @@ template <class Function> cudaError_t with_type(eigmux_type type, Function funct
            : type == EIGMUX_FLOAT32    ? function(float{})
            : type == EIGMUX_COMPLEX128 ? function(Complex<double>{})
                                        : function(Complex<float>{});
+}
+
+#define TRY_CUDA(call)                                                                             \
+    do {                                                                                           \
+        const cudaError_t tried_ = (call);                                                         \
+        if (tried_ != cudaSuccess)                                                                 \
+            return tried_;                                                                         \
+    } while (0)
+
+template <class I> __host__ __device__ constexpr I ceiling(I dividend, int divisor)
+{
+    return (dividend + divisor - 1) / divisor;
 }

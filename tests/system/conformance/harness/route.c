@@ -8,6 +8,8 @@
 /* Between these sizes `auto` may choose either route. */
 enum { TINY_ORDER = 16, LARGE_ORDER = 256, TINY_LENGTH = 1000 };
 
+enum { FUSED_ORDER = 64, ONCHIP_ORDER = 2048 };
+
 static void expect_route(const char *cpu, const char *gpu, bool tiny, bool needs_gpu)
 {
     bool automatic = getenv("EIGMUX_TEST_AUTO");
@@ -18,9 +20,21 @@ static void expect_route(const char *cpu, const char *gpu, bool tiny, bool needs
            "the route is \"%s\", not \"%s\"", route, may_use_gpu ? gpu : cpu);
 }
 
+/* Our own kernels serve a whole H100 or H200, unless the daemon was told to leave them out. */
+static const char *gpu_route(int n)
+{
+    static _Atomic int has_kernels = -1;
+    if (has_kernels < 0) {
+        eigmux_device_info device = daemon_device(0);
+        has_kernels = device.compute_major == 9 && device.multiprocessors >= 128 &&
+                      !getenv("EIGMUX_TEST_CUSOLVER");
+    }
+    return !has_kernels || n > ONCHIP_ORDER ? "cusolver" : n > FUSED_ORDER ? "onchip" : "fused";
+}
+
 void expect_solve_route(int n, int members, bool on_device)
 {
-    expect_route("lapack", "cusolver", n <= TINY_ORDER && members == 1,
+    expect_route("lapack", gpu_route(n), n <= TINY_ORDER && members == 1,
                  on_device || n >= LARGE_ORDER);
 }
 

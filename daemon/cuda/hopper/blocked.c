@@ -1,0 +1,95 @@
+#include "daemon/cuda/hopper/blocked.h"
+
+#include "daemon/cuda/blas.h"
+
+#include <sys/param.h>
+
+enum { BLOCK = SWEEP_MAX_ROWS };
+
+/* The part of each problem's matrix from an entry on. */
+static view corner(const pencils *p, void *matrices, int row, int column)
+{
+    const size_t entry = (size_t)column * (size_t)p->ld + (size_t)row;
+    return (view){(char *)matrices + entry * scalars[p->type].size, p->ld, (int64_t)p->ld * p->n};
+}
+
+static int run_sweep(backend_lane *lane, const sweep *s, fault *f)
+{
+    return cuda_lane_check(lane, sweep_run(s, lane->stream), "applying a triangular matrix", f);
+}
+
+static int apply_block(backend_lane *lane, const pencils *p, bool below, bool inverse, int first,
+                       fault *f)
+{
+    const int size = MIN(BLOCK, p->n - first), rest = below ? first + size : 0;
+    const sweep own = {.type = p->type,
+                       .below = below,
+                       .inverse = inverse,
+                       .rows = size,
+                       .columns = p->n,
+                       .count = p->count,
+                       .f = corner(p, p->b, first, first),
+                       .x = corner(p, p->a, first, 0)};
+    const product others = {.type = p->type,
+                            .sign = inverse ? -1 : 1,
+                            .rows = below ? p->n - rest : first,
+                            .columns = p->n,
+                            .depth = size,
+                            .count = p->count,
+                            .a = corner(p, p->b, rest, first),
+                            .b = own.x,
+                            .c = corner(p, p->a, rest, 0)};
+    if (inverse)
+        TRY(run_sweep(lane, &own, f));
+    TRY(blas_multiply(lane, &others, f));
+    return inverse ? 0 : run_sweep(lane, &own, f);
+}
+
+int blocked_apply_factor(backend_lane *lane, const pencils *p, bool adjoint, bool inverse, fault *f)
+{
+    const int blocks = howmany(p->n, BLOCK);
+    for (int turn = 0; turn < blocks; turn++) {
+        const int block = adjoint != inverse ? turn : blocks - 1 - turn;
+        TRY(apply_block(lane, p, !adjoint, inverse, block * BLOCK, f));
+    }
+    return 0;
+}
+
+/* A block's Vᴴ X, and after it Vᴴ V. */
+static shape reflect_room(const pencils *p)
+{
+    const int rows = MIN(BLOCK, p->ld);
+    return (shape){scalars[p->type].size, rows, p->n + rows, p->count, 'A'};
+}
+
+size_t blocked_reflect_bytes(const pencils *p)
+{
+    const shape room = reflect_room(p);
+    return shape_bytes(&room);
+}
+
+/* A block of reflectors is I − V S⁻¹ Vᴴ, where S has Vᴴ V above its diagonal and the 1/τ on it
+ * (Joffrain and others, ACM Trans. Math. Softw. 32, 2006). */
+static int reflect_block(backend_lane *lane, const pencils *p, const reduction *r, char *room,
+                         int first, fault *f)
+{
+    const shape layout = reflect_room(p);
+    const int size = MIN(BLOCK, p->n - 1 - first), rows = p->n - first;
+    const view v = corner(p, r->v, first, first), x = corner(p, p->a, first, 0);
+    const view w = view_packed(room, &layout);
+    const view s = {room + (size_t)(p->n * w.ld) * layout.element, w.ld, w.stride};
+    const view tau = {(char *)r->tau + (size_t)first * layout.element, p->ld, p->ld};
+
+    TRY(blas_multiply(lane, &(product){p->type, true, 0, size, size, rows, p->count, v, v, s}, f));
+    TRY(blas_multiply(lane, &(product){p->type, true, 0, size, p->n, rows, p->count, v, x, w}, f));
+    TRY(run_sweep(lane, &(sweep){p->type, false, true, size, p->n, p->count, s, w, tau}, f));
+    return blas_multiply(lane, &(product){p->type, false, -1, rows, p->n, size, p->count, v, w, x},
+                         f);
+}
+
+int blocked_reflect(backend_lane *lane, const pencils *p, const reduction *r, char *room, fault *f)
+{
+    for (int block = howmany(p->n - 1, BLOCK) - 1; block >= 0; block--)
+        TRY(reflect_block(lane, p, r, room, block * BLOCK, f));
+    return 0;
+}

@@ -1,0 +1,84 @@
+// Mirrors and transposes square matrices in place. A block takes one tile of 32 by 32 on or below
+// the diagonal, and its image above, through shared memory, so that both move by whole columns.
+#include "daemon/cuda/kernels/launch.cuh"
+#include "daemon/cuda/kernels/problem.cuh"
+
+namespace
+{
+
+constexpr int WARPS = 8;
+enum Mode { MIRROR, SURVEY, FLIP };
+
+template <class T> struct Tile {
+    T entry[WARP][WARP + 1];
+
+    template <class Visit> static INLINE void each(int top, int left, int n, Visit visit)
+    {
+#pragma unroll
+        for (int c = 0; c < WARP / WARPS; c++) {
+            const int column = c * WARPS + threadIdx.x / WARP;
+            if (top + lane() < n && left + column < n)
+                visit(top + lane(), left + column, column);
+        }
+    }
+};
+
+template <class T, Mode MODE> __global__ void adjoin(const pencils p, void *matrices)
+{
+    const int top = blockIdx.x * WARP, left = blockIdx.y * WARP;
+    if (top < left)
+        return;
+    Tile<T> &below = shared_memory<Tile<T>>()[0], &above = shared_memory<Tile<T>>()[MODE == FLIP];
+    T *matrix = column_of<T>(p, matrices, blockIdx.z, 0);
+    const auto at = [&](int i, int j) -> T & { return matrix[size_t(j) * p.ld + i]; };
+
+    Surveyor surveyor;
+    Tile<T>::each(top, left, p.n, [&](int i, int j, int column) {
+        const T x = below.entry[column][lane()] = at(i, j);
+        if (MODE == SURVEY && i >= j)
+            surveyor.see(x, i == j);
+    });
+    if (MODE == FLIP)
+        Tile<T>::each(left, top, p.n,
+                      [&](int i, int j, int column) { above.entry[column][lane()] = at(i, j); });
+    __syncthreads();
+    Tile<T>::each(left, top, p.n, [&](int i, int j, int column) {
+        const T x = conjugate(below.entry[lane()][column]);
+        if (MODE == FLIP || i <= j)
+            at(i, j) = MODE != FLIP && i == j ? make<T>(real(x)) : x;
+    });
+    if (MODE == FLIP && top != left)
+        Tile<T>::each(top, left, p.n, [&](int i, int j, int column) {
+            at(i, j) = conjugate(above.entry[lane()][column]);
+        });
+    if (MODE == SURVEY)
+        surveyor.report(p.findings[blockIdx.z]);
+}
+
+template <Mode MODE> cudaError_t start(const pencils *p, void *matrices, cudaStream_t stream)
+{
+    return with_type(p->type, [=](auto zero) {
+        using T = decltype(zero);
+        const int tiles = ceiling(p->n, WARP);
+        const size_t bytes = (MODE == FLIP ? 2 : 1) * sizeof(Tile<T>);
+        return launch(adjoin<T, MODE>, {dim3(tiles, tiles, p->count), WARPS * WARP, stream, bytes},
+                      *p, matrices);
+    });
+}
+
+} // namespace
+
+cudaError_t pencils_mirror(const pencils *p, void *matrices, cudaStream_t stream)
+{
+    return start<MIRROR>(p, matrices, stream);
+}
+
+cudaError_t pencils_survey(const pencils *p, cudaStream_t stream)
+{
+    return start<SURVEY>(p, p->a, stream);
+}
+
+cudaError_t pencils_flip(const pencils *p, cudaStream_t stream)
+{
+    return start<FLIP>(p, p->a, stream);
+}

@@ -1,0 +1,117 @@
+// Divide and conquer in one block's shared memory, from single rows up, with all of a level's
+// merges side by side. Eight lanes take each eigenpair, and so a warp takes four columns of the
+// vectors.
+#pragma once
+
+#include "daemon/cuda/kernels/hopper/merge.cuh"
+
+constexpr int LEAF_LANES = 8, LEAF_COLUMNS = WARP / LEAF_LANES;
+
+__host__ __device__ constexpr int leaf_threads(int order)
+{
+    return ceiling(order, LEAF_COLUMNS) * WARP;
+}
+
+// For orders up to 32 R.
+template <int R> class Leaf
+{
+  public:
+    static constexpr int LD = R * WARP + 1;
+
+    // The block has leaf_threads(room) threads.
+    __host__ __device__ static constexpr size_t bytes(int room)
+    {
+        return room * (MergeState::ROW_BYTES + 2 * LD * sizeof(double));
+    }
+    INLINE Leaf(void *memory, int room)
+        : vectors(static_cast<double *>(memory)), update(vectors + room * LD),
+          state(update + room * LD, room)
+    {
+    }
+
+    double *const vectors, *const update;
+    const MergeState state;
+
+    // `before` and `after` couple the matrix to its neighbours, from which it is torn. Returns
+    // whether this thread saw every root converge. The results are ready on return.
+    INLINE bool solve(const double *d, const double *e, int n, double before, double after,
+                      bool with_vectors) const
+    {
+        if (const int i = threadIdx.x; i < n) {
+            const double torn = fabs(i > 0 ? e[i - 1] : before) + fabs(i < n - 1 ? e[i] : after);
+            state[MergeState::EIGENVALUE][i] = d[i] - torn;
+            state[MergeState::FIRST_ROW][i] = state[MergeState::LAST_ROW][i] = vectors[i] = 1;
+        }
+        __syncthreads();
+        bool converged = true;
+        for (int width = 2; width / 2 < n; width *= 2) {
+            prepare(e, n, width);
+            converged &= conquer(e, n, width, with_vectors);
+            if (with_vectors)
+                multiply(n, width);
+        }
+        __syncthreads();
+        return converged;
+    }
+
+  private:
+    // A row past the end gets the last merge.
+    INLINE Merge merge_of(int row, const double *e, int n, int width, int &begin) const
+    {
+        begin = min(row, n - 1) & -width;
+        return Merge(state.from(begin), e, n, begin, width);
+    }
+
+    INLINE void prepare(const double *e, int n, int width) const
+    {
+        const int i = threadIdx.x;
+        int begin;
+        const Merge merge = merge_of(i, e, n, width, begin);
+        const double tolerance = i < n ? merge.tolerance(merge.s) : 0;
+        if (i < n)
+            merge.sort(merge.s, i - begin, tolerance);
+        __syncthreads();
+        if (i < n)
+            merge.deflate(i - begin, tolerance);
+        __syncthreads();
+    }
+
+    INLINE bool conquer(const double *e, int n, int width, bool with_vectors) const
+    {
+        const int row = threadIdx.x / LEAF_LANES;
+        int begin;
+        const Merge merge = merge_of(row, e, n, width, begin);
+        const bool converged = merge.find_root<LEAF_LANES>(row - begin);
+        __syncthreads();
+        merge.recompute_z<LEAF_LANES>(row - begin);
+        __syncthreads();
+        merge.form_vector<LEAF_LANES>(row - begin, with_vectors ? update + begin : nullptr, LD);
+        __syncthreads();
+        return converged;
+    }
+
+    // Both matrices keep only their blocks on the diagonal, pushed to the left.
+    INLINE void multiply(int n, int width) const
+    {
+        const int left = threadIdx.x / WARP * LEAF_COLUMNS, columns = min(width, n);
+        double sums[R][LEAF_COLUMNS] = {};
+#pragma unroll
+        for (int r = 0; r < R; r++) {
+            const int i = r * WARP + lane(), top = i & -(width / 2);
+            const int terms = i < n && left < columns ? min(width / 2, n - top) : 0;
+#pragma unroll 4
+            for (int k = 0; k < terms; k++)
+#pragma unroll
+                for (int c = 0; c < LEAF_COLUMNS; c++)
+                    sums[r][c] = fma(vectors[k * LD + i],
+                                     update[min(left + c, columns - 1) * LD + top + k], sums[r][c]);
+        }
+        __syncthreads();
+#pragma unroll
+        for (int r = 0; r < R; r++)
+#pragma unroll
+            for (int c = 0; c < LEAF_COLUMNS; c++)
+                if (left + c < columns)
+                    vectors[(left + c) * LD + r * WARP + lane()] = sums[r][c];
+    }
+};

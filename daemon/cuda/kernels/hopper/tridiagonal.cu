@@ -1,0 +1,85 @@
+// The reduction to tridiagonal form, in stages. A step costs less the fewer multiprocessors take
+// part, so whenever what is left of the matrix fits a smaller stage, that one takes over.
+#include "daemon/cuda/kernels/hopper/tridiagonal.cuh"
+
+#include <algorithm>
+
+namespace
+{
+
+// Each list ends with an empty stage. Shape's numbers are: warps in a team, rows of a thread,
+// columns of a team, teams in a block, rows left at the end, columns in shared memory.
+template <class T> const Stage *stages_of()
+{
+    if constexpr (sizeof(T) < 16) {
+        static const Stage stages[] = {
+            IN_BLOCK<Shape<T, 1, 2, 4, 16, 0>>,
+            IN_BLOCK<Shape<T, 1, 4, 16, 8, 64>>,
+            IN_CLUSTER<Shape<T, 1, 8, 4, 8, 128>>,
+            IN_CLUSTER<Shape<T, 2, 8, 8, 4, 256>>,
+            IN_GRID<Shape<T, 8, 4, 8, 1, 512>>,
+            IN_GRID<Shape<T, 8, 8, 16, 1, 1024, sizeof(T) == 8 ? 10 : 0>>,
+            {},
+        };
+        return stages;
+    } else {
+        static const Stage stages[] = {
+            IN_BLOCK<Shape<T, 1, 2, 8, 8, 0>>,
+            IN_CLUSTER<Shape<T, 1, 4, 4, 8, 64>>,
+            IN_CLUSTER<Shape<T, 2, 4, 4, 4, 128>>,
+            IN_GRID<Shape<T, 8, 2, 4, 1, 256>>,
+            IN_GRID<Shape<T, 8, 4, 8, 1, 512>>,
+            IN_GRID<Shape<T, 8, 6, 12, 1, 1024, 9>>,
+            {},
+        };
+        return stages;
+    }
+}
+
+// Calls visit(stage, order) for each stage that a problem goes through, while that returns true.
+template <class Visit> bool each_stage(eigmux_type type, int n, Visit visit)
+{
+    const Stage *stages = nullptr;
+    with_type(type, [&](auto zero) {
+        stages = stages_of<decltype(zero)>();
+        return cudaSuccess;
+    });
+    for (int order = n; order > 0;) {
+        const Stage *stage = stages;
+        while (stage->start && stage->order < order)
+            stage++;
+        if (!stage->start || !visit(*stage, order))
+            return false;
+        order = stage->last;
+    }
+    return true;
+}
+
+} // namespace
+
+bool tridiagonal_fits(eigmux_type type, int n, int multiprocessors)
+{
+    return each_stage(type, n, [=](const Stage &stage, int order) {
+        return ceiling(order, stage.block_columns) <= multiprocessors;
+    });
+}
+
+size_t tridiagonal_slot_bytes(eigmux_type type, int n)
+{
+    size_t bytes = 0;
+    each_stage(type, n, [&](const Stage &stage, int order) {
+        bytes = std::max(bytes, (order - stage.last) * stage.slot_bytes);
+        return true;
+    });
+    return bytes;
+}
+
+cudaError_t tridiagonal_reduce(const pencils *p, const reduction *r, cudaStream_t stream)
+{
+    cudaError_t error = cudaSuccess;
+    each_stage(p->type, p->n, [&](const Stage &stage, int order) {
+        error = stage.start(stage, *p, *r, order, stream);
+        return error == cudaSuccess;
+    });
+    return error;
+}

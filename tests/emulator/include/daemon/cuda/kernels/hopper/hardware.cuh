@@ -1,0 +1,82 @@
+// Stands in for the header of the same name.
+#pragma once
+
+#include "daemon/cuda/kernels/scalar.cuh"
+#include "tests/emulator/threads.h"
+
+#include <cassert>
+
+using emulator::cluster_barrier;
+
+inline void count_spin(int spins)
+{
+    if (spins > 0)
+        emulator::spin();
+}
+
+inline void named_barrier(int number, int threads)
+{
+    emulator::block_barrier(number, threads, 0);
+}
+
+inline double rough_reciprocal(double x)
+{
+    return 1 / x * (1 - 0x1p-20);
+}
+
+template <int COUNT> Words<COUNT> load_relaxed(const Words<COUNT> *from)
+{
+    return *from;
+}
+
+template <int COUNT> void store_relaxed(Words<COUNT> *to, Words<COUNT> x)
+{
+    *to = x;
+    emulator::note_progress();
+}
+
+struct alignas(8) Arrivals {
+    int32_t bytes_due;
+    uint16_t phase, expected;
+
+    void open()
+    {
+        *this = {};
+    }
+    void expect(int bytes)
+    {
+        assert(!expected);
+        expected = true;
+        arrive(-bytes);
+    }
+    void await(int wanted) const
+    {
+        while (phase % 2 == wanted % 2)
+            emulator::spin();
+    }
+    void fetch(void *to, const void *from, int bytes)
+    {
+        assert((uintptr_t(to) | uintptr_t(from) | bytes) % 16 == 0);
+        memcpy(to, from, bytes);
+        arrive(bytes);
+    }
+    template <int COUNT> void send(int block, Words<COUNT> *to, Words<COUNT> x)
+    {
+        *in_block(to, block) = x;
+        in_block(this, block)->arrive(sizeof x);
+    }
+
+  private:
+    template <class T> static T *in_block(T *own, int block)
+    {
+        const size_t offset = reinterpret_cast<char *>(own) - emulator::shared_memory();
+        return reinterpret_cast<T *>(emulator::shared_memory(block) + offset);
+    }
+    void arrive(int bytes)
+    {
+        bytes_due -= bytes;
+        if (expected && bytes_due == 0)
+            phase++, expected = false;
+        emulator::note_progress();
+    }
+};
