@@ -1,4 +1,5 @@
-# `make bench [QUICK=1] [FILTER=regex]` builds and runs $(BUILD)/bench/bench. See docs/benchmarks.md.
+# `make bench [QUICK=1 | BRIEF=1] [FILTER=regex]` builds and runs $(BUILD)/bench/bench.
+# See docs/benchmarks.md.
 
 BENCH_SOURCES := $(wildcard tests/bench/*.c) \
     $(if $(NVCC),$(wildcard tests/bench/cuda/*.c tests/bench/cuda/*.cu))
@@ -26,6 +27,6 @@ $(BUILD)/bench/fresh-%: $(FRESH)/main.o $(FRESH)/with_%.o $(LIBEIGMUX_FORTRAN)
 .PHONY: bench
 bench: export BENCH_FILTER := $(value FILTER)
 bench: bench-programs
-	$(BUILD)/bench/bench $(if $(QUICK),--quick) -- "$$BENCH_FILTER"
+	$(BUILD)/bench/bench $(if $(QUICK),--quick) $(if $(BRIEF),--brief) -- "$$BENCH_FILTER"
 
 test-programs: bench-programs

@@ -22,6 +22,7 @@ extern const method OUR_FRESH_PROCESS, FRESH_CUSOLVER_PROCESS, FRESH_LAPACK_PROC
 #define WITH_CUDA __attribute__((weak))
 extern WITH_CUDA const memory MEMORY_PINNED, MEMORY_DEVICE;
 extern WITH_CUDA const method CUSOLVER_WITH_COPIES, CUSOLVER_IN_PLACE;
+extern WITH_CUDA const method CUSOLVER_BATCHED; /* float64; NULL too before cuSOLVER 11.7.1 */
 extern WITH_CUDA const method USUAL_CUDA_ADD, DEVICE_COPY, LINK_COPY;
 WITH_CUDA bool gpu_describe(char *text, size_t bytes);
 

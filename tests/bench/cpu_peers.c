@@ -5,12 +5,12 @@
 
 #include "tests/bench/contenders.h"
 #include "tests/bench/failure.h"
+#include "tests/support/cores.h"
 #include "tests/support/reference.h"
 
 /* NULL where the system's LAPACK is not OpenBLAS. */
 __attribute__((weak)) char *openblas_get_config(void);
 __attribute__((weak)) int openblas_get_num_threads(void);
-__attribute__((weak)) void openblas_set_num_threads(int threads);
 
 typedef struct lapack_state {
     pencil arrays;
@@ -42,25 +42,30 @@ static bool lapack_open(side *s)
     lapack_state *state = s->state;
     state->arrays = (pencil){s->work->type, SOLVE_ITYPE, (int)s->work->n, s->arrays[ARRAY_A],
                              s->arrays[ARRAY_B]};
-    state->work = reference_work_create(&state->arrays, SOLVE_JOBZ, SOLVE_UPLO);
+    state->work = reference_work_create(&state->arrays, s->work->jobz, SOLVE_UPLO);
     return true;
 }
 
 static bool lapack_run(side *s)
 {
     lapack_state *state = s->state;
-    int info = reference_solve_in_place(&state->arrays, SOLVE_JOBZ, SOLVE_UPLO,
-                                        s->arrays[ARRAY_OUT], &state->work);
-    return info == 0 || fail("LAPACK returned %d", info);
+    pencil p = state->arrays;
+    char *w = s->arrays[ARRAY_OUT];
+    for (int member = 0; member < s->work->count; member++) {
+        int info = reference_solve_in_place(&p, s->work->jobz, SOLVE_UPLO, w, &state->work);
+        if (info != 0)
+            return fail("LAPACK returned %d", info);
+        p.a = (char *)p.a + pencil_matrix_bytes(&p);
+        p.b = (char *)p.b + pencil_matrix_bytes(&p);
+        w += pencil_values_bytes(&p);
+    }
+    return true;
 }
 
 static bool keep_one_thread(side *s)
 {
     lapack_state *state = s->state;
-    if (openblas_set_num_threads) {
-        state->usual_threads = openblas_get_num_threads();
-        openblas_set_num_threads(1);
-    }
+    state->usual_threads = cores_give_blas(1);
     return true;
 }
 
@@ -68,7 +73,7 @@ static bool restore_threads(side *s)
 {
     const lapack_state *state = s->state;
     if (state->usual_threads)
-        openblas_set_num_threads(state->usual_threads);
+        cores_give_blas(state->usual_threads);
     return true;
 }
 

@@ -7,18 +7,21 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "client/eigmux.h"
 #include "tests/bench/contenders.h"
 #include "tests/bench/failure.h"
 #include "tests/bench/report.h"
 #include "tests/bench/service.h"
 #include "tests/support/pencil.h"
+#include "tests/support/route.h"
 
 enum { EXIT_USAGE = 2 };
 
-static const char USAGE[] = "usage: bench [--quick] [--list] [--seed N] [--tsv FILE] [REGEX]\n";
+static const char USAGE[] =
+    "usage: bench [--quick | --brief] [--list] [--seed N] [--tsv FILE] [REGEX]\n";
 
 typedef struct run {
-    bool quick, only_list, has_gpu;
+    bool quick, brief, only_list, has_gpu;
     uint64_t seed;
     regex_t filter;
     report table;
@@ -59,13 +62,18 @@ static _Noreturn void exit_with_usage(int status)
 
 static void parse_arguments(run *r, int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"quick", no_argument, NULL, 'q'},      {"list", no_argument, NULL, 'l'},
-        {"seed", required_argument, NULL, 's'}, {"tsv", required_argument, NULL, 't'},
-        {"help", no_argument, NULL, 'h'},       {0}};
+    static const struct option options[] = {{"quick", no_argument, NULL, 'q'},
+                                            {"list", no_argument, NULL, 'l'},
+                                            {"seed", required_argument, NULL, 's'},
+                                            {"tsv", required_argument, NULL, 't'},
+                                            {"brief", no_argument, NULL, 'b'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;)
         if (option == 'q')
-            r->quick = true;
+            r->quick = r->brief = true;
+        else if (option == 'b')
+            r->brief = true;
         else if (option == 'l')
             r->only_list = true;
         else if (option == 's')
@@ -98,7 +106,7 @@ static workload_input draw_input(const size *shape, uint64_t seed)
     size_t n = shape->n;
     if (shape->drawn_up_to)
         n += random_bits(&state) % (shape->drawn_up_to - shape->n + 1);
-    return (workload_input){shape->type, n, shape->pencil, random_bits(&state)};
+    return (workload_input){shape->type, n, shape->count, shape->pencil, random_bits(&state)};
 }
 
 static void name_row(char *name, size_t bytes, const group *g, const size *shape, size_t n,
@@ -107,10 +115,22 @@ static void name_row(char *name, size_t bytes, const group *g, const size *shape
     char input[64];
     if (shape->pencil)
         snprintf(input, sizeof input, "%s", shape->pencil);
+    else if (shape->count)
+        snprintf(input, sizeof input, "%dx%zu", shape->count, n);
     else
         snprintf(input, sizeof input, "%s%zu", shape->drawn_up_to ? "drawn-" : "", n);
     snprintf(name, bytes, "%s/%s/%s/%s", g->backend, g->operation->routines[shape->type], input,
              pair->name);
+}
+
+/* Of the selected daemon. */
+static const char *route_of(const group *g, const workload_input *input)
+{
+    if (g->route)
+        return g->route;
+    eigmux_device_info gpu = {.size = sizeof gpu};
+    served(eigmux_device(NULL, 0, &gpu));
+    return route_on_gpu(g->backend, &gpu, input->type, (int64_t)input->n);
 }
 
 /* `*work` is made for the first row that needs it, and shared by the others of its size. */
@@ -122,7 +142,7 @@ static void run_row(run *r, const char *name, const group *g, const comparison *
     if (!*work)
         *work = g->operation->create(input);
     if (*work && service_select(g->backend))
-        result = measure(pair, *work, g->route, r->quick);
+        result = measure(pair, *work, route_of(g, input), r->brief);
     report_row(&r->table, name, pair->peer->name, g->has_targets ? pair->target : 0, &result);
 }
 
@@ -135,7 +155,7 @@ static int run_size(run *r, const group *g, const size *shape)
     for (const comparison *pair = g->comparisons; pair->name; pair++) {
         char name[128];
         name_row(name, sizeof name, g, shape, input.n, pair);
-        if ((pair->largest_n && input.n > pair->largest_n) ||
+        if (input.n < pair->smallest_n || (pair->largest_n && input.n > pair->largest_n) ||
             regexec(&r->filter, name, 0, NULL, 0) != 0)
             continue;
         selected++;
@@ -143,6 +163,8 @@ static int run_size(run *r, const group *g, const size *shape)
             puts(name);
         else if (!r->has_gpu && strcmp(g->backend, "cpu") != 0)
             r->table.without_gpu++;
+        else if (!pair->peer->method)
+            r->table.without_peer++;
         else if (shape->pencil && !pencil_is_stored(shape->pencil))
             r->table.without_pencil++;
         else

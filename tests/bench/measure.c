@@ -19,7 +19,7 @@ typedef struct effort {
     double side_seconds;  /* of timed calls, after which a slow side makes no more */
 } effort;
 
-static const effort FULL = {BLOCKS, 2, 0.04, 2.5}, QUICK = {2, 1, 0.02, 0.75};
+static const effort FULL = {BLOCKS, 2, 0.04, 2.5}, BRIEF = {2, 1, 0.02, 0.75};
 
 typedef struct series {
     side *side;
@@ -166,14 +166,14 @@ static void check_route(const eigmux_status_info *before, int64_t calls, const c
         fail("the daemon did fewer jobs than there were calls");
 }
 
-measurement measure(const comparison *pair, workload *work, const char *route, bool quick)
+measurement measure(const comparison *pair, workload *work, const char *route, bool brief)
 {
     measurement result = {0};
     eigmux_status_info before;
     if (!read_status(&before))
         return result;
 
-    match m = {.effort = quick ? &QUICK : &FULL, .gap = pair->gap, .daemon = (pid_t)before.pid};
+    match m = {.effort = brief ? &BRIEF : &FULL, .gap = pair->gap, .daemon = (pid_t)before.pid};
     m.ours.side = side_open(pair->ours, work);
     m.peer.side = side_open(pair->peer, work);
     if (m.ours.side && m.peer.side && alternate(&m)) {

@@ -15,6 +15,6 @@ typedef struct measurement {
 } measurement;
 
 /* Uses the selected daemon. A wrong result or route is a failure that still leaves the times. */
-measurement measure(const comparison *pair, workload *work, const char *route, bool quick);
+measurement measure(const comparison *pair, workload *work, const char *route, bool brief);
 
 #endif

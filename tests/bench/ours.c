@@ -55,9 +55,10 @@ static eigmux_problem problem_of(const side *s)
     return (eigmux_problem){.size = sizeof(eigmux_problem),
                             .type = s->work->type,
                             .itype = SOLVE_ITYPE,
-                            .jobz = SOLVE_JOBZ,
+                            .jobz = s->work->jobz,
                             .uplo = SOLVE_UPLO,
                             .n = (int64_t)s->work->n,
+                            .count = s->work->count,
                             .a = array_of(s, ARRAY_A),
                             .b = array_of(s, ARRAY_B),
                             .w = array_of(s, ARRAY_OUT),
@@ -75,7 +76,7 @@ const method OUR_SOLVE = {.is_ours = true, .run = solve};
 static bool solve_from_fortran(side *s)
 {
     int n = (int)s->work->n;
-    return served(fortran_sygvd(s->work->type, SOLVE_ITYPE, SOLVE_JOBZ, SOLVE_UPLO, n,
+    return served(fortran_sygvd(s->work->type, SOLVE_ITYPE, s->work->jobz, SOLVE_UPLO, n,
                                 s->arrays[ARRAY_A], n, s->arrays[ARRAY_B], n,
                                 s->arrays[ARRAY_OUT]));
 }

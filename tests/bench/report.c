@@ -1,12 +1,12 @@
 #include "tests/bench/report.h"
 
 #include <inttypes.h>
-#include <sched.h>
 
 #include "tests/bench/contenders.h"
 #include "tests/bench/failure.h"
+#include "tests/support/cores.h"
 
-#define COLUMNS "%-40s %-8s %9s  %-15s %9s %8s %7s  %s\n"
+#define COLUMNS "%-48s %-8s %9s  %-15s %9s %8s %7s  %s\n"
 
 typedef struct cell {
     char text[24];
@@ -21,9 +21,7 @@ static void print_cpu(void)
             continue;
         fclose(info);
     }
-    cpu_set_t cores = {0};
-    sched_getaffinity(0, sizeof cores, &cores);
-    printf("CPU:    %s, %d cores\n", model, CPU_COUNT(&cores));
+    printf("CPU:    %s, %d cores\n", model, cores_count());
 }
 
 void report_begin(report *table, const char *gpu, uint64_t seed)
@@ -105,7 +103,9 @@ void report_end(const report *table)
     printf("\nRows: %d. Failed: %d. Targets met: %d of %d.\n", table->rows, table->failed,
            table->met, table->targets);
     if (table->without_gpu)
-        printf("Rows left out for want of a GPU (cuda/ and auto/): %d.\n", table->without_gpu);
+        printf("Rows left out for want of a GPU (all but cpu/): %d.\n", table->without_gpu);
+    if (table->without_peer)
+        printf("Rows left out for want of their peer in this cuSOLVER: %d.\n", table->without_peer);
     if (table->without_pencil)
         printf("Rows left out for want of their pencil in $EIGMUX_TEST_MATRICES: %d.\n",
                table->without_pencil);

@@ -11,6 +11,8 @@
 #define Z EIGMUX_COMPLEX128
 #define I32 EIGMUX_INT32
 #define QUICK .is_quick = true
+#define ORDERS(first, last) .smallest_n = (first), .largest_n = (last)
+#define BY_SIZE NULL
 
 static const contender solve_alloc = {"eigmux", &OUR_SOLVE, &MEMORY_ALLOC};
 static const contender solve_ordinary = {"eigmux", &OUR_SOLVE, &MEMORY_ORDINARY};
@@ -25,6 +27,7 @@ static const contender add_buffer = {"eigmux", &OUR_ADD, &MEMORY_BUFFER};
 static const contender cusolver_pinned = {"cusolver-pinned", &CUSOLVER_WITH_COPIES, &MEMORY_PINNED};
 static const contender cusolver_ordinary = {"cusolver", &CUSOLVER_WITH_COPIES, &MEMORY_ORDINARY};
 static const contender cusolver_device = {"cusolver-device", &CUSOLVER_IN_PLACE, &MEMORY_DEVICE};
+static const contender cusolver_batched = {"cusolver-batch", &CUSOLVER_BATCHED, &MEMORY_DEVICE};
 static const contender cusolver_fresh = {"cusolver-fresh", &FRESH_CUSOLVER_PROCESS,
                                          &MEMORY_ORDINARY};
 static const contender lapack_one = {"lapack-one", &LAPACK_ON_ONE_CORE, &MEMORY_ORDINARY};
@@ -39,15 +42,10 @@ static const contender add_loop = {"loop", &ADD_LOOP, &MEMORY_ORDINARY};
 /* Sizes */
 
 static const size large_pencils[] = {
-    {256, D, QUICK},
-    {384, D, QUICK, .pencil = "xtb_water64_n384"},
-    {512, D},
-    {257, D, QUICK, .drawn_up_to = 1023},
-    {1024, D},
-    {1025, D, .drawn_up_to = 2047},
-    {2048, D},
-    {4096, D},
-    {0},
+    {256, D, QUICK}, {384, D, QUICK, .pencil = "xtb_water64_n384"},
+    {512, D},        {257, D, QUICK, .drawn_up_to = 1023},
+    {1024, D},       {1025, D, .drawn_up_to = 2047},
+    {2048, D},       {0},
 };
 static const size other_pencils[] = {
     {32, D, QUICK},
@@ -59,10 +57,69 @@ static const size other_pencils[] = {
     {104, Z, QUICK, .pencil = "gpaw_si8_k_n104"},
     {0},
 };
+static const size double_pencils[] = {
+    {24, D, .pencil = "pyscf_h2o_ccpvdz_n24"},
+    {32, D, QUICK},
+    {33, D},
+    {34, D, .drawn_up_to = 63},
+    {64, D},
+    {65, D},
+    {66, D, .drawn_up_to = 127},
+    {128, D},
+    {129, D},
+    {130, D, QUICK, .drawn_up_to = 255},
+    {230, D, .pencil = "pyscf_h10_augccpvtz_n230"},
+    {240, D, .pencil = "dftb_c60_n240"},
+    {256, D},
+    {257, D},
+    {258, D, .drawn_up_to = 511},
+    {384, D, QUICK, .pencil = "xtb_water64_n384"},
+    {512, D},
+    {513, D},
+    {514, D, .drawn_up_to = 1023},
+    {1024, D},
+    {1025, D},
+    {1026, D, .drawn_up_to = 2047},
+    {2048, D},
+    {0},
+};
+static const size complex_pencils[] = {
+    {32, Z},
+    {65, Z},
+    {104, Z, QUICK, .pencil = "gpaw_si8_k_n104"},
+    {129, Z},
+    {130, Z, .drawn_up_to = 511},
+    {512, Z},
+    {513, Z},
+    {514, Z, .drawn_up_to = 1024},
+    {1025, Z},
+    {1400, Z},
+    {0},
+};
+#define SINGLE_PENCILS(type)                                                                       \
+    {32, type}, {65, type, QUICK}, {66, type, .drawn_up_to = 256}, {257, type}, {512, type},       \
+        {513, type, .drawn_up_to = 1024}, {1025, type},                                            \
+    {                                                                                              \
+        2048, type                                                                                 \
+    }
+static const size single_pencils[] = {SINGLE_PENCILS(S), SINGLE_PENCILS(C), {0}};
+static const size values_pencils[] = {{32, D}, {128, D, QUICK}, {512, D}, {1024, D}, {512, Z}, {0}};
+static const size batches[] = {
+    {8, D, QUICK, .count = 1024},
+    {32, D, .count = 1024},
+    {64, D, .count = 1024},
+    {128, D, .count = 1024},
+    {256, D, .count = 128},
+    {512, D, .count = 128},
+    {0},
+};
+static const size forwarded_pencils[] = {{256, D, QUICK}, {1024, D}, {0}};
+static const size order_4096[] = {{4096, D}, {0}};
 static const size tiny_pencils[] = {{3, D, QUICK}, {8, D}, {12, D}, {16, D, QUICK}, {0}};
 static const size order_3[] = {{3, D, QUICK}, {0}};
 static const size order_2048[] = {{2048, D, QUICK}, {0}};
 static const size cpu_pencils[] = {{8, D, QUICK}, {64, Z}, {256, D}, {0}};
+static const size cpu_batches[] = {{8, D, QUICK, .count = 64}, {0}};
 
 static const size long_vectors[] = {{100000000, D}, {200000000, S}, {0}};
 /* Filling and checking the long ones would take up most of the quick form. */
@@ -72,13 +129,38 @@ static const size cpu_vectors[] = {{1000, I32, QUICK}, {1000000, D}, {0}};
 
 /* Comparisons */
 
-static const comparison solves[] = {
+static const comparison double_solves[] = {
+    {"device", &solve_buffer, &cusolver_device, .largest_n = 31},
+    {"device", &solve_buffer, &cusolver_device, .target = 3, ORDERS(32, 1024)},
+    {"device", &solve_buffer, &cusolver_device, .target = 2.5, ORDERS(1025, 2048)},
+    {"fortran", &solve_fortran, &cusolver_ordinary, .largest_n = 63},
+    {"fortran", &solve_fortran, &cusolver_ordinary, .target = 2.5, ORDERS(64, 2048)},
+    {"lapack-all", &solve_fortran, &lapack_all},
+    {0},
+};
+static const comparison other_solves[] = {
+    {"device", &solve_buffer, &cusolver_device, .target = 2.5},
+    {"fortran", &solve_fortran, &cusolver_ordinary, ORDERS(512, 512)},
+    {"lapack-all", &solve_fortran, &lapack_all, ORDERS(512, 512)},
+    {0},
+};
+static const comparison values[] = {{"values", &solve_buffer, &cusolver_device}, {0}};
+static const comparison batched[] = {{"batch", &solve_buffer, &cusolver_batched, .target = 2.5},
+                                     {0}};
+
+static const comparison host_solves[] = {
+    {"alloc", &solve_alloc, &cusolver_pinned, .target = 1 / 1.05},
+    {"ordinary", &solve_ordinary, &cusolver_ordinary, .target = 1},
+    {"lapack-one", &solve_ordinary, &lapack_one},
+    {0},
+};
+/* Where the daemon calls cuSOLVER too, these show what going through it costs. */
+static const comparison forwarded_solves[] = {
     {"alloc", &solve_alloc, &cusolver_pinned, .target = 1 / 1.05},
     {"ordinary", &solve_ordinary, &cusolver_ordinary, .target = 1},
     {"fortran", &solve_fortran, &cusolver_ordinary, .target = 1},
     {"device", &solve_buffer, &cusolver_device},
-    {"lapack-one", &solve_ordinary, &lapack_one, .largest_n = 2048},
-    {"lapack-all", &solve_ordinary, &lapack_all},
+    {"lapack-all", &solve_fortran, &lapack_all, .smallest_n = 4096},
     {0},
 };
 static const comparison lone_solves[] = {
@@ -102,10 +184,12 @@ static const comparison cpu_solves[] = {
     {"fortran", &solve_fortran, &lapack_one},
     {"device", &solve_buffer, &lapack_one},
     {"lapack-one", &solve_ordinary, &lapack_one},
-    {"lapack-all", &solve_ordinary, &lapack_all},
+    {"lapack-all", &solve_fortran, &lapack_all},
     {"submit", &submit_alloc, &whole_solve},
     {0},
 };
+static const comparison cpu_values[] = {{"values", &solve_ordinary, &lapack_one}, {0}};
+static const comparison cpu_batched[] = {{"batch", &solve_ordinary, &lapack_one}, {0}};
 static const comparison cpu_fresh[] = {{"fresh", &solve_fresh, &lapack_fresh}, {0}};
 static const comparison cpu_adds[] = {
     {"alloc", &add_alloc, &add_loop},
@@ -118,16 +202,25 @@ const group GROUPS[] = {
     {"auto", "lapack", &SOLVE, order_3, fresh, .has_targets = true},
     {"auto", "lapack", &SOLVE, tiny_pencils, lone_solves, .has_targets = true},
     {"auto", "add-cpu", &ADD, short_vectors, lone_adds, .has_targets = true},
-    {"cuda", "cusolver", &SOLVE, order_3, fresh},
-    {"cuda", "cusolver", &SOLVE, tiny_pencils, lone_solves},
+    {"cuda", BY_SIZE, &SOLVE, order_3, fresh},
+    {"cuda", BY_SIZE, &SOLVE, tiny_pencils, lone_solves},
     {"cuda", "add-cuda", &ADD, short_vectors, lone_adds},
-    {"cuda", "cusolver", &SOLVE, other_pencils, solves},
-    {"cuda", "cusolver", &SOLVE, large_pencils, solves, .has_targets = true},
-    {"cuda", "cusolver", &SOLVE, order_2048, submit, .has_targets = true},
+    {"cuda", BY_SIZE, &SOLVE, other_pencils, host_solves},
+    {"cuda", BY_SIZE, &SOLVE, large_pencils, host_solves, .has_targets = true},
+    {"cuda", BY_SIZE, &SOLVE, double_pencils, double_solves, .has_targets = true},
+    {"cuda", BY_SIZE, &SOLVE, complex_pencils, other_solves, .has_targets = true},
+    {"cuda", BY_SIZE, &SOLVE, single_pencils, other_solves, .has_targets = true},
+    {"cuda", BY_SIZE, &SOLVE_VALUES, values_pencils, values},
+    {"cuda", BY_SIZE, &SOLVE, batches, batched, .has_targets = true},
+    {"cuda", "cusolver", &SOLVE, order_4096, forwarded_solves, .has_targets = true},
+    {"cuda", BY_SIZE, &SOLVE, order_2048, submit, .has_targets = true},
     {"cuda", "add-cuda", &ADD, middling_vectors, adds},
     {"cuda", "add-cuda", &ADD, long_vectors, adds, .has_targets = true},
+    {"cusolver", "cusolver", &SOLVE, forwarded_pencils, forwarded_solves, .has_targets = true},
     {"cpu", "lapack", &SOLVE, order_3, cpu_fresh},
     {"cpu", "lapack", &SOLVE, cpu_pencils, cpu_solves},
+    {"cpu", "lapack", &SOLVE_VALUES, cpu_pencils, cpu_values},
+    {"cpu", "lapack", &SOLVE, cpu_batches, cpu_batched},
     {"cpu", "add-cpu", &ADD, cpu_vectors, cpu_adds},
     {0},
 };

@@ -10,19 +10,21 @@ typedef struct size {
     bool is_quick;      /* the quick form has it too */
     size_t drawn_up_to; /* if set, the order is drawn at each run, from n to this */
     const char *pencil; /* a stored pencil in place of a random one */
+    int count;          /* the members of a batch; 0: one problem */
 } size;
 
 typedef struct comparison {
     const char *name;
     const contender *ours, *peer;
-    double target;    /* the least ratio of the peer's time to ours; 0: none */
-    double gap;       /* seconds of the caller's own work before each call */
-    size_t largest_n; /* 0: any */
+    double target;                /* the least ratio of the peer's time to ours; 0: none */
+    double gap;                   /* seconds of the caller's own work before each call */
+    size_t smallest_n, largest_n; /* 0: any */
 } comparison;
 
 typedef struct group {
     const char *backend;
-    const char *route; /* the one that must serve every call of ours */
+    const char
+        *route; /* the one that must serve every call of ours; NULL: the GPU's for the size */
     const operation *operation;
     const size *sizes;             /* until an n of 0 */
     const comparison *comparisons; /* until a NULL name */

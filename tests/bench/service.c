@@ -25,7 +25,8 @@ typedef struct service {
     bool was_started, is_ready;
 } service;
 
-static service services[] = {{.backend = "cuda"}, {.backend = "auto"}, {.backend = "cpu"}};
+static service services[] = {
+    {.backend = "cuda"}, {.backend = "cusolver"}, {.backend = "auto"}, {.backend = "cpu"}};
 static const service *const SERVICES_END = services + sizeof services / sizeof *services;
 
 void program_path(char path[PATH_MAX], const char *relative)

@@ -9,8 +9,8 @@
 /* A solve's arrays are A, B and the eigenvalues. An add's are its two terms and their sum. */
 enum { ARRAY_A, ARRAY_B, ARRAY_OUT, ARRAYS };
 
-/* Every solve is A x = λ B x with vectors, from the lower triangles. */
-enum { SOLVE_ITYPE = 1, SOLVE_JOBZ = 'V', SOLVE_UPLO = 'L' };
+/* Every solve is A x = λ B x from the lower triangles. */
+enum { SOLVE_ITYPE = 1, SOLVE_UPLO = 'L' };
 
 typedef struct workload_array {
     size_t bytes;
@@ -22,6 +22,8 @@ typedef struct workload workload;
 struct workload {
     eigmux_type type;
     size_t n;
+    int count; /* of a solve's pencils, which lie back to back */
+    char jobz;
     workload_array arrays[ARRAYS];
     /* How many checks have called BLAS, whose threads then spin for a while. */
     int heavy_checks;
@@ -33,6 +35,7 @@ struct workload {
 typedef struct workload_input {
     eigmux_type type;
     size_t n;
+    int count;          /* the members of a batch; 0: one problem */
     const char *pencil; /* the name of a stored pencil of that type and order; NULL: random */
     uint64_t seed;
 } workload_input;
@@ -42,7 +45,7 @@ typedef struct operation {
     workload *(*create)(const workload_input *input);
 } operation;
 
-extern const operation SOLVE, ADD;
+extern const operation SOLVE, SOLVE_VALUES, ADD;
 
 /* Whether $EIGMUX_TEST_MATRICES has NAME_A.npy. */
 bool pencil_is_stored(const char *name);

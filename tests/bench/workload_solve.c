@@ -1,7 +1,6 @@
-/* A pencil, random or stored. A result is right if it has LAPACK's accuracy, or the same bits as an
- * earlier result that has. */
+/* A pencil, random or stored, or a batch of random ones. A result is right if every member has
+ * LAPACK's accuracy, or if it has the same bits as an earlier result that was right. */
 #include <limits.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,76 +8,88 @@
 
 #include "client/cli/matrix.h"
 #include "tests/bench/failure.h"
+#include "tests/bench/verdict.h"
 #include "tests/bench/workload.h"
-#include "tests/support/accuracy.h"
-#include "tests/support/reference.h"
+#include "tests/support/cores.h"
 
-enum {
-    LARGEST_REFERENCE = 2048, /* above this order, LAPACK is too slow to ask */
-    KEPT_RESULTS = 4          /* enough for ours, cuSOLVER's, and LAPACK's on one and all cores */
-};
-
-typedef struct figures {
-    accuracy vectors;
-    double factor;
-} figures;
+enum { KEPT_RESULTS = 4 }; /* enough for ours, cuSOLVER's, and LAPACK's on one and all cores */
 
 typedef struct solve_workload {
     workload base;
-    pencil pencil;
-    void *unset_values;
-    bool has_reference;
-    figures reference;
+    void *initial[ARRAYS];
+    verdict *verdicts; /* one for each member */
     void *accepted[KEPT_RESULTS][ARRAYS];
     int accepted_count; /* the oldest is replaced once all places are taken */
 } solve_workload;
 
-static figures figures_of(const pencil *p, const void *vectors, const void *factor, const void *w)
+static size_t member_bytes(const workload *work, int array)
 {
-    return (figures){accuracy_measure(p, w, vectors, p->n),
-                     accuracy_of_factor(p, SOLVE_UPLO, factor, p->n)};
+    return work->arrays[array].bytes / work->count;
 }
 
-static figures figures_of_lapack(const pencil *p)
+static void *member_of(const workload *work, int array, const void *all, int member)
 {
-    solution s = reference_solve(p, SOLVE_JOBZ, SOLVE_UPLO);
-    figures found = {{NAN, NAN}, NAN};
-    if (s.info == 0)
-        found = figures_of(p, s.vectors, s.factor, s.w);
-    solution_free(&s);
-    return found;
+    return (char *)all + member * member_bytes(work, array);
 }
 
-static bool are_good(solve_workload *solve, figures found)
+static pencil member_pencil(const workload *work, int member)
 {
-    const pencil *p = &solve->pencil;
-    if (p->n > LARGEST_REFERENCE)
-        return accuracy_suffices(p, found.vectors) &&
-               accuracy_suffices(p, (accuracy){.residual = found.factor});
-    if (!solve->has_reference)
-        solve->reference = figures_of_lapack(p);
-    solve->has_reference = true;
-    return accuracy_matches(p, found.vectors, solve->reference.vectors) &&
-           accuracy_figure_matches(p, found.factor, solve->reference.factor);
+    return (pencil){work->type, SOLVE_ITYPE, (int)work->n,
+                    member_of(work, ARRAY_A, work->arrays[ARRAY_A].initial, member),
+                    member_of(work, ARRAY_B, work->arrays[ARRAY_B].initial, member)};
 }
 
-static void report_figures(const char *whose, figures f)
+typedef struct trial {
+    solve_workload *solve;
+    const void *const *results;
+} trial;
+
+static void judge_member(void *context, int member)
 {
-    fail("%s: residual %.2g, orthogonality %.2g, error in B's factor %.2g", whose,
-         f.vectors.residual, f.vectors.orthogonality, f.factor);
+    const trial *t = context;
+    const workload *work = &t->solve->base;
+    pencil p = member_pencil(work, member);
+    solution answer = {.w = member_of(work, ARRAY_OUT, t->results[ARRAY_OUT], member),
+                       .vectors = member_of(work, ARRAY_A, t->results[ARRAY_A], member),
+                       .factor = member_of(work, ARRAY_B, t->results[ARRAY_B], member)};
+    verdict_reach(&t->solve->verdicts[member], &p, work->jobz, &answer);
+}
+
+static void report_figures(const workload *work, const char *whose, figures f)
+{
+    if (work->jobz == 'V')
+        fail("%s: residual %.2g, orthogonality %.2g, error in B's factor %.2g", whose,
+             f.vectors.residual, f.vectors.orthogonality, f.factor);
+    else
+        fail("%s: error in the values %.2g times its bound, error in B's factor %.2g", whose,
+             f.values, f.factor);
 }
 
 static bool is_accurate(solve_workload *solve, const void *const results[ARRAYS])
 {
-    solve->base.heavy_checks++;
-    figures found =
-        figures_of(&solve->pencil, results[ARRAY_A], results[ARRAY_B], results[ARRAY_OUT]);
-    if (are_good(solve, found))
-        return true;
-    if (solve->has_reference)
-        report_figures("reference", solve->reference);
-    report_figures("inaccurate", found);
-    return false;
+    workload *work = &solve->base;
+    work->heavy_checks++;
+    cores_share(work->count, judge_member, &(trial){solve, results});
+    for (int member = 0; member < work->count; member++) {
+        const verdict *v = &solve->verdicts[member];
+        if (v->is_good)
+            continue;
+        if (v->has_reference)
+            report_figures(work, "reference", v->reference);
+        report_figures(work, "inaccurate", v->found);
+        return work->count == 1 ? false : fail("that was member %d", member);
+    }
+    return true;
+}
+
+static bool ascend(const workload *work, const void *values)
+{
+    for (int member = 0; member < work->count; member++) {
+        pencil p = member_pencil(work, member);
+        if (!accuracy_ascends(&p, member_of(work, ARRAY_OUT, values, member)))
+            return false;
+    }
+    return true;
 }
 
 static bool are_same(const workload *work, void *const kept[ARRAYS],
@@ -102,7 +113,7 @@ static void remember(solve_workload *solve, const void *const results[ARRAYS])
 static bool check(workload *work, const void *const results[ARRAYS], bool must_ascend)
 {
     solve_workload *solve = (solve_workload *)work;
-    if (must_ascend && !accuracy_ascends(&solve->pencil, results[ARRAY_OUT]))
+    if (must_ascend && !ascend(work, results[ARRAY_OUT]))
         return fail("the eigenvalues do not ascend");
     for (int kept = 0; kept < KEPT_RESULTS; kept++)
         if (are_same(work, solve->accepted[kept], results))
@@ -119,8 +130,11 @@ static void destroy(workload *work)
     for (int kept = 0; kept < KEPT_RESULTS; kept++)
         for (int k = 0; k < ARRAYS; k++)
             free(solve->accepted[kept][k]);
-    pencil_free(&solve->pencil);
-    free(solve->unset_values);
+    for (int k = 0; k < ARRAYS; k++)
+        free(solve->initial[k]);
+    for (int member = 0; member < work->count; member++)
+        free(solve->verdicts[member].reference_values);
+    free(solve->verdicts);
     free(solve);
 }
 
@@ -152,38 +166,79 @@ static void *read_matrix(const workload_input *input, char which)
     return entries;
 }
 
-static pencil pencil_of(const workload_input *input)
+static bool set_member(const workload *work, int member, pencil source)
 {
-    int n = (int)input->n;
-    if (!input->pencil)
-        return pencil_random(input->type, SOLVE_ITYPE, n, input->seed);
-    return (pencil){input->type, SOLVE_ITYPE, n, read_matrix(input, 'A'), read_matrix(input, 'B')};
-}
-
-static workload *create(const workload_input *input)
-{
-    pencil p = pencil_of(input);
-    if (!p.a || !p.b) {
-        pencil_free(&p);
-        return NULL;
+    pencil p = member_pencil(work, member);
+    bool is_whole = source.a && source.b;
+    if (is_whole) {
+        memcpy(p.a, source.a, pencil_matrix_bytes(&p));
+        memcpy(p.b, source.b, pencil_matrix_bytes(&p));
     }
-    size_t matrix_bytes = pencil_matrix_bytes(&p), values_bytes = pencil_values_bytes(&p);
-    solve_workload *solve = zeroed(1, sizeof *solve);
-    solve->pencil = p;
-    /* All bits set is a NaN in either precision. */
-    solve->unset_values = memset(zeroed(values_bytes, 1), 0xff, values_bytes);
-    solve->base = (workload){.type = input->type,
-                             .n = input->n,
-                             .arrays = {{matrix_bytes, p.a, true},
-                                        {matrix_bytes, p.b, true},
-                                        {values_bytes, solve->unset_values, true}},
-                             .check = check,
-                             .destroy = destroy};
-    return &solve->base;
+    pencil_free(&source);
+    return is_whole;
 }
 
-const operation SOLVE = {{[EIGMUX_FLOAT64] = "dsygvd",
-                          [EIGMUX_FLOAT32] = "ssygvd",
-                          [EIGMUX_COMPLEX128] = "zhegvd",
-                          [EIGMUX_COMPLEX64] = "chegvd"},
-                         create};
+typedef struct drawing {
+    const workload *work;
+    uint64_t seed;
+} drawing;
+
+static void draw_member(void *context, int member)
+{
+    const drawing *d = context;
+    set_member(d->work, member,
+               pencil_random(d->work->type, SOLVE_ITYPE, (int)d->work->n, d->seed + member));
+}
+
+static bool fill(const workload *work, const workload_input *input)
+{
+    if (input->pencil)
+        return set_member(work, 0,
+                          (pencil){.a = read_matrix(input, 'A'), .b = read_matrix(input, 'B')});
+    cores_share(work->count, draw_member, &(drawing){work, input->seed});
+    return true;
+}
+
+static workload *create(const workload_input *input, char jobz)
+{
+    const pencil shape = {.type = input->type, .n = (int)input->n};
+    solve_workload *solve = zeroed(1, sizeof *solve);
+    workload *work = &solve->base;
+    *work = (workload){.type = input->type,
+                       .n = input->n,
+                       .count = input->count ? input->count : 1,
+                       .jobz = jobz,
+                       .check = check,
+                       .destroy = destroy};
+    solve->verdicts = zeroed(work->count, sizeof *solve->verdicts);
+    for (int k = 0; k < ARRAYS; k++) {
+        size_t each = k == ARRAY_OUT ? pencil_values_bytes(&shape) : pencil_matrix_bytes(&shape);
+        solve->initial[k] = zeroed(work->count, each);
+        work->arrays[k] = (workload_array){work->count * each, solve->initial[k], true};
+    }
+    /* All bits set is a NaN in either precision. */
+    memset(solve->initial[ARRAY_OUT], 0xff, work->arrays[ARRAY_OUT].bytes);
+    if (fill(work, input))
+        return work;
+    destroy(work);
+    return NULL;
+}
+
+static workload *create_with_vectors(const workload_input *input)
+{
+    return create(input, 'V');
+}
+
+static workload *create_without_vectors(const workload_input *input)
+{
+    return create(input, 'N');
+}
+
+#define ROUTINES                                                                                   \
+    {                                                                                              \
+        [EIGMUX_FLOAT64] = "dsygvd", [EIGMUX_FLOAT32] = "ssygvd", [EIGMUX_COMPLEX128] = "zhegvd",  \
+        [EIGMUX_COMPLEX64] = "chegvd"                                                              \
+    }
+
+const operation SOLVE = {ROUTINES, create_with_vectors};
+const operation SOLVE_VALUES = {ROUTINES, create_without_vectors};

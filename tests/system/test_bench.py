@@ -11,7 +11,7 @@ import pytest
 from support.daemon import BUILD
 
 BENCH = BUILD / "bench/bench"
-TINY = r"^cpu/.*/(3|8|1000)/"
+TINY = r"^cpu/.*/(3|8|64x8|1000)/"
 TIME = r"[\d.]+ (?:us|ms|s)"
 ROW = re.compile(rf"(\S+) +(\S+) +{TIME} +(\S+) +{TIME} +[\d.]+ +- +-")
 
@@ -46,6 +46,8 @@ def test_table_has_each_selected_row_with_its_route(tmp_path):
     assert [name for name, _, _ in rows] == listed("--quick", TINY)
     assert ("cpu/dsygvd/3/fresh", "lapack", "lapack-fresh") in rows
     assert ("cpu/dsygvd/8/fortran", "lapack", "lapack-one") in rows
+    assert ("cpu/dsygvd/8/values", "lapack", "lapack-one") in rows
+    assert ("cpu/dsygvd/64x8/batch", "lapack", "lapack-one") in rows
     assert ("cpu/iadd/1000/alloc", "add-cpu", "loop") in rows
     assert summary == [f"Rows: {len(rows)}. Failed: 0. Targets met: 0 of 0."]
 
@@ -71,6 +73,10 @@ def test_quick_form_has_every_kind_of_row():
     quick, every = listed("--seed", "1", "--quick"), listed("--seed", "1")
     assert set(quick) < set(every)
     assert kinds(quick) == kinds(every)
+
+
+def test_brief_form_has_every_row():
+    assert listed("--seed", "1", "--brief") == listed("--seed", "1")
 
 
 def test_seed_decides_the_drawn_sizes():

@@ -7,6 +7,7 @@
 typedef struct solver {
     cudaStream_t stream;
     cusolverDnHandle_t handle;
+    cusolverEigMode_t jobz;
     void *staged[ARRAYS]; /* device copies of a side's host arrays */
     void **arrays;        /* those that cuSOLVER is given: `staged`, or the side's own */
     void *work;
@@ -15,8 +16,8 @@ typedef struct solver {
 } solver;
 
 #define PROBLEM(v, n)                                                                              \
-    (v)->handle, CUSOLVER_EIG_TYPE_1, CUSOLVER_EIG_MODE_VECTOR, CUBLAS_FILL_MODE_LOWER, n,         \
-        (v)->arrays[ARRAY_A], n, (v)->arrays[ARRAY_B], n, (v)->arrays[ARRAY_OUT]
+    (v)->handle, CUSOLVER_EIG_TYPE_1, (v)->jobz, CUBLAS_FILL_MODE_LOWER, n, (v)->arrays[ARRAY_A],  \
+        n, (v)->arrays[ARRAY_B], n, (v)->arrays[ARRAY_OUT]
 
 static cusolverStatus_t query_workspace(solver *v, eigmux_type type, int n)
 {
@@ -50,6 +51,7 @@ static bool open_solver(side *s, void **device_arrays)
 {
     solver *v = s->state;
     v->arrays = device_arrays;
+    v->jobz = s->work->jobz == 'V' ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
     return CUDA_OK(cudaStreamCreateWithFlags(&v->stream, cudaStreamNonBlocking)) &&
            CUSOLVER_OK(cusolverDnCreate(&v->handle)) &&
            CUSOLVER_OK(cusolverDnSetStream(v->handle, v->stream)) &&

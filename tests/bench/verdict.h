@@ -1,0 +1,24 @@
+/* Whether the answer to one pencil has LAPACK's accuracy. It calls no fail(), so that the members
+ * of a batch can be judged at once. */
+#ifndef TESTS_BENCH_VERDICT_H
+#define TESTS_BENCH_VERDICT_H
+
+#include "tests/support/accuracy.h"
+#include "tests/support/reference.h"
+
+typedef struct figures {
+    accuracy vectors;
+    double factor;
+    double values; /* without vectors: their error, as a multiple of its bound */
+} figures;
+
+/* Zero at first. It keeps what LAPACK said from one answer to the next. */
+typedef struct verdict {
+    bool is_good, has_reference;
+    figures found, reference;
+    void *reference_values; /* to pass to free() */
+} verdict;
+
+void verdict_reach(verdict *v, const pencil *p, char jobz, const solution *answer);
+
+#endif

@@ -1,0 +1,11 @@
+/* Which route should serve a solve on a GPU, for every test and benchmark. */
+#ifndef TESTS_SUPPORT_ROUTE_H
+#define TESTS_SUPPORT_ROUTE_H
+
+#include "eigmux_types.h"
+
+/* `backend` is the daemon's --backend. A batch takes the route of its members. */
+const char *route_on_gpu(const char *backend, const eigmux_device_info *gpu, eigmux_type type,
+                         int64_t n);
+
+#endif
