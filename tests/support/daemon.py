@@ -22,9 +22,9 @@ HAS_GPU = Path("/dev/nvidiactl").exists()
 
 
 def skip_unless_usable(backend):
-    if backend in ("cuda", "auto") and not HAS_GPU:
+    if backend != "cpu" and not HAS_GPU:
         pytest.skip("needs an NVIDIA GPU")
-    if backend in ("cuda", "auto") and not (BUILD / "lib/eigmux/cuda.so").exists():
+    if backend != "cpu" and not (BUILD / "lib/eigmux/cuda.so").exists():
         pytest.skip("built without CUDA")
 
 
@@ -79,6 +79,12 @@ class Daemon:
 
     def log(self):
         return (self.folder / "log").read_text(errors="replace")
+
+    def route(self, n, dtype="float64"):
+        """The route that should serve a solve on its device."""
+        result = self.run("tests/route", self.backend, dtype, str(n))
+        assert result.returncode == 0, result.stderr
+        return result.stdout.strip()
 
     def run(self, *command, timeout=120, **options):
         """Runs a client of this daemon. A relative program path is taken from the build."""

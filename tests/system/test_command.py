@@ -16,8 +16,6 @@ from numpy.testing import assert_array_equal
 from support.command import builds, definite, hermitian, needs_matrices
 from support.daemon import MATRICES, Daemon
 
-ROUTES = {"cpu": "lapack", "cuda": "cusolver"}
-
 
 @pytest.fixture(params=builds("bin/eigmux"))
 def eigmux(request, cpu_daemon, tmp_path):
@@ -75,7 +73,7 @@ def test_solve(daemon, tmp_path, dtype, itype):
     wide = np.complex128
     assert_close(w, scipy.linalg.eigvalsh(a.astype(wide), b.astype(wide), type=itype), dtype)
     assert x.dtype == dtype
-    assert re.search(f"n = 40, {dtype}, route {ROUTES[daemon.backend]}, time .* ms", result.stderr)
+    assert re.search(f"n = 40, {dtype}, route {daemon.route(40, dtype)}, time .* ms", result.stderr)
     expected = residual(a, b, w, x, itype)
     assert max(expected, residual_of(result)) < 30 * np.finfo(dtype).eps
     if dtype in ("float32", "complex64"):
@@ -272,11 +270,11 @@ def test_status_counts_jobs_by_route(backend, tmp_path):
         solve(daemon, tmp_path, hermitian(4), -definite(4))
         status = json.loads(daemon.run("bin/eigmux", "status", "--json").stdout)
         assert (status["backend"], status["jobs_done"], status["jobs_failed"]) == (backend, 2, 1)
-        assert status["routes"][ROUTES[backend]] == sum(status["routes"].values()) == 2
+        assert status["routes"][daemon.route(4)] == sum(status["routes"].values()) == 2
         assert status["pid"] != daemon.process.pid
         assert Path(f"/proc/{status['pid']}/exe").resolve().name == "eigmuxd"
         text = daemon.run("bin/eigmux", "status").stdout
-        assert re.search(f"^jobs_done +2$.*^  {ROUTES[backend]} +2$", text, re.M | re.S)
+        assert re.search(f"^jobs_done +2$.*^  {daemon.route(4)} +2$", text, re.M | re.S)
 
 
 def test_devices(daemon):

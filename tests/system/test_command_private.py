@@ -65,11 +65,11 @@ def place():
         yield Place(Path(folder))
 
 
-def test_each_backend(place, backend):
+def test_each_backend(place, backend, daemon):
     status, out, err = place.solve("a.npy", "--backend", backend)
     assert (status, out) == (0, "1\n2\n"), err
     assert "starts a private one" in err
-    assert {"cpu": "route lapack", "cuda": "route cusolver"}[backend] in err
+    assert f"route {daemon.route(2)}" in err
 
 
 @pytest.mark.parametrize("build", builds("bin/eigmux"))

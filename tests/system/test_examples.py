@@ -5,8 +5,6 @@ import re
 import numpy as np
 import pytest
 
-SOLVE_ROUTE = {"cpu": "lapack", "cuda": "cusolver"}
-
 
 def lines_of(daemon, example):
     result = daemon.run(f"examples/{example}")
@@ -22,12 +20,12 @@ def test_pencil(daemon):
     x = np.loadtxt(vectors)
     b = np.array([[4, 1, 0], [1, 4, 1], [0, 1, 4]])
     assert x.T @ b @ x == pytest.approx(np.eye(3), abs=1e-5)
-    assert route == f"route: {SOLVE_ROUTE[daemon.backend]}"
+    assert route == f"route: {daemon.route(3)}"
 
 
 def test_beam(daemon):
     title, _, _, *rows = lines_of(daemon, "beam")
-    assert title.endswith(f"n = 128, route {SOLVE_ROUTE[daemon.backend]}")
+    assert title.endswith(f"n = 128, route {daemon.route(128)}")
     mode, computed, analytic, _, nodes = np.loadtxt(rows).T
     roots = np.array([1.8751041, 4.6940911, 7.8547574, 10.9955407, 14.1371684, 17.2787595])
     hertz = roots**2 * np.sqrt(210e9 * 0.01**2 / 12 / 7850) / (2 * np.pi)
@@ -39,7 +37,7 @@ def test_beam(daemon):
 def test_buffers(daemon):
     assert lines_of(daemon, "buffers") == [
         f"add: add-{daemon.backend}",
-        f"solve: {SOLVE_ROUTE[daemon.backend]}",
+        f"solve: {daemon.route(100)}",
         "eigenvalues from 0.5005 to 2.4995",
     ]
 

@@ -30,7 +30,7 @@ def test_program(served, name):
 
 
 def test_explicit_connection(served, tmp_path):
-    route = {"cpu": "lapack", "cuda": "cusolver"}[served.backend]
+    route = served.route(12)
     env = {**served.env, "EIGMUX_SOCKET": str(tmp_path / "absent")}
     assert_passes(
         served.run("tests/fortran_service", served.socket, served.backend, route, env=env)

@@ -1,7 +1,7 @@
 /* conformance [GROUP...] runs the named groups, or all, against the daemon at $EIGMUX_SOCKET.
  *
  *   EIGMUX_TEST_FORM      full (the default), light or reduced
- *   EIGMUX_TEST_AUTO      set for a daemon on a GPU that runs with --backend auto
+ *   EIGMUX_TEST_BACKEND   the daemon's --backend, if that is auto or cusolver
  *   EIGMUX_TEST_MATRICES  the folder of real pencils
  */
 #include <stdio.h>

@@ -1,13 +1,17 @@
-/* Which route should have served a job. eigmux_status does not tell `auto` from `cuda`, so
- * EIGMUX_TEST_AUTO is set for a daemon that runs with --backend auto. */
+/* Which route should have served a job. */
 #ifndef CONFORMANCE_ROUTE_H
 #define CONFORMANCE_ROUTE_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "eigmux_types.h"
+
+/* That of a solve on device buffers. */
+const char *device_solve_route(eigmux_type type, int n);
+
 /* Each checks this thread's last job. `on_device`: any of its arrays was in a device buffer. */
-void expect_solve_route(int n, int members, bool on_device);
+void expect_solve_route(eigmux_type type, int n, int members, bool on_device);
 void expect_add_route(size_t n, bool on_device);
 
 #endif

@@ -14,6 +14,7 @@
 
 static form chosen_form;
 static bool has_gpu;
+static eigmux_device_info first_device;
 static atomic_int failures;
 static _Thread_local char description[256];
 
@@ -37,6 +38,7 @@ bool suite_start(void)
         return false;
     }
     has_gpu = strcmp(daemon_status().backend, "cuda") == 0;
+    first_device = daemon_device(0);
     return failures == 0 && choose_form();
 }
 
@@ -72,6 +74,17 @@ int by_form(int full, int light, int reduced)
 bool daemon_has_gpu(void)
 {
     return has_gpu;
+}
+
+const char *daemon_option(void)
+{
+    const char *option = getenv("EIGMUX_TEST_BACKEND");
+    return option ? option : has_gpu ? "cuda" : "cpu";
+}
+
+const eigmux_device_info *daemon_first_device(void)
+{
+    return &first_device;
 }
 
 eigmux_status_info daemon_status(void)

@@ -35,6 +35,10 @@ form suite_form(void);
 int by_form(int full, int light, int reduced);
 
 bool daemon_has_gpu(void);
+/* Its --backend, as $EIGMUX_TEST_BACKEND has it: its status says "cuda" for three of them. */
+const char *daemon_option(void);
+/* As it was when the suite started. */
+const eigmux_device_info *daemon_first_device(void);
 eigmux_status_info daemon_status(void);
 eigmux_device_info daemon_device(int device);
 /* Waits until the daemon holds at most this much in regions and buffers, since it lets go of
