@@ -27,6 +27,13 @@ dense dense_from(eigmux_type type, int n, const void *array, int ld)
     return m;
 }
 
+void dense_store(dense m, const pencil *p, void *matrix)
+{
+    for (int j = 0; j < m.n; j++)
+        for (int i = j; i < m.n; i++)
+            pencil_set(p, matrix, i, j, dense_get(m, i, j));
+}
+
 void dense_free(dense m)
 {
     free(m.data);

@@ -3,7 +3,7 @@
 #ifndef TESTS_SUPPORT_DENSE_H
 #define TESTS_SUPPORT_DENSE_H
 
-#include "tests/support/scalar.h"
+#include "tests/support/pencil.h"
 
 typedef struct dense {
     eigmux_type type; /* EIGMUX_FLOAT64 or EIGMUX_COMPLEX128 */
@@ -13,6 +13,8 @@ typedef struct dense {
 
 /* Widens an array of any type. NULL is the identity. */
 dense dense_from(eigmux_type type, int n, const void *array, int ld);
+/* Rounds m's lower triangle into p->a or p->b, and mirrors it. */
+void dense_store(dense m, const pencil *p, void *matrix);
 void dense_free(dense m);
 
 double _Complex dense_get(dense m, int row, int column);

@@ -1,19 +1,49 @@
 """The C conformance suite on each back end. Every group runs in a process of its own.
 
 Select with -k, as in `-k "cuda and hard"`. EIGMUX_TEST_FORM=reduced suits compute-sanitizer.
+With pytest-xdist, `-n 6 --dist loadgroup` runs groups side by side, on each worker's own daemons.
 """
 
+import functools
 import os
+from contextlib import ExitStack
 
 import pytest
 from support import cmocka
-from support.daemon import MATRICES, ROOT, SANITIZED, Daemon, skip_unless_usable
+from support.daemon import BUILD, MATRICES, ROOT, SANITIZED, Daemon, skip_unless_usable
 
 SOURCES = sorted((ROOT / "tests/system/conformance").glob("*.c"))
-CASES = [(source.stem, case) for source in SOURCES for case in cmocka.cases(source, "CASE")]
+CASES = {source.stem: cmocka.cases(source, "CASE") for source in SOURCES}
 # The groups in which `auto` has a choice of route, or moves between the two.
-AUTO_GROUPS = {"sizes", "batches", "failures", "add", "reports", "jobs"}
-SOLVE_GROUPS = {"sizes", "layout", "hard", "repeat", "batches", "files", "failures"}
+AUTO_GROUPS = ["sizes", "batches", "failures", "add", "reports", "jobs"]
+SOLVE_GROUPS = ["sizes", "layout", "hard", "graded", "lapack_types", "repeat", "batches"]
+SOLVE_GROUPS += ["files", "failures"]
+
+
+def cases_on(backend, groups=CASES):
+    """One process runs all of a group's cases, so they must go to one worker."""
+    return [
+        pytest.param(backend, group, case, marks=pytest.mark.xdist_group(f"{backend}-{group}"))
+        for group in groups
+        for case in CASES[group]
+    ]
+
+
+def each_of(cases):
+    return pytest.mark.parametrize(("option", "group", "case"), cases)
+
+
+@pytest.fixture(scope="module")
+def own_daemon():
+    """Starts each daemon at first use. The suite counts its jobs, so must be its only client."""
+    with ExitStack() as running:
+
+        @functools.cache
+        def start(backend, build=BUILD):
+            skip_unless_usable(backend)
+            return running.enter_context(Daemon(backend, build))
+
+        yield start
 
 
 def check(daemon, group, case, form):
@@ -30,50 +60,25 @@ def check(daemon, group, case, form):
     report.check(case)
 
 
-@pytest.fixture(scope="module")
-def own_daemon(backend):
-    """The suite counts the daemon's jobs and memory, so it must be the only client."""
-    with Daemon(backend) as daemon:
-        yield daemon
+@each_of(cases_on("cpu") + cases_on("cuda"))
+def test_conformance(own_daemon, option, group, case):
+    if (option, group) == ("cuda", "endurance") and "PYTEST_XDIST_WORKER" in os.environ:
+        pytest.skip("watches the whole GPU's free memory, so run it without -n")
+    check(own_daemon(option), group, case, "full")
 
 
-@pytest.fixture(scope="module")
-def auto_daemon():
-    skip_unless_usable("auto")
-    with Daemon("auto") as daemon:
-        yield daemon
+@each_of(cases_on("auto", AUTO_GROUPS))
+def test_auto(own_daemon, option, group, case):
+    check(own_daemon(option), group, case, "reduced")
 
 
-@pytest.fixture(scope="module")
-def cusolver_daemon():
-    skip_unless_usable("cusolver")
-    with Daemon("cusolver") as daemon:
-        yield daemon
+@each_of(cases_on("cusolver", SOLVE_GROUPS))
+def test_cusolver(own_daemon, option, group, case):
+    check(own_daemon(option), group, case, "light")
 
 
-@pytest.fixture(scope="module")
-def sanitized_daemon():
+@each_of(cases_on("cpu"))
+def test_sanitized(own_daemon, option, group, case):
     if not (SANITIZED / "tests/conformance").exists():
         pytest.skip("there is no sanitized build")
-    with Daemon("cpu", build=SANITIZED) as daemon:
-        yield daemon
-
-
-@pytest.mark.parametrize(("group", "case"), CASES)
-def test_conformance(own_daemon, group, case):
-    check(own_daemon, group, case, "full")
-
-
-@pytest.mark.parametrize(("group", "case"), [each for each in CASES if each[0] in AUTO_GROUPS])
-def test_auto(auto_daemon, group, case):
-    check(auto_daemon, group, case, "reduced")
-
-
-@pytest.mark.parametrize(("group", "case"), [each for each in CASES if each[0] in SOLVE_GROUPS])
-def test_cusolver(cusolver_daemon, group, case):
-    check(cusolver_daemon, group, case, "light")
-
-
-@pytest.mark.parametrize(("group", "case"), CASES)
-def test_sanitized(sanitized_daemon, group, case):
-    check(sanitized_daemon, group, case, "light")
+    check(own_daemon(option, SANITIZED), group, case, "light")

@@ -76,6 +76,7 @@ static void skip_unless_there_is_room(void)
 
 static void on_an_ordinary_array(void)
 {
+    skip_unless_full_on_gpu();
     skip_unless_there_is_room();
     eigmux_array x = {.host = malloc(TOTAL * 4)};
     verify_doubling(x);
@@ -93,6 +94,7 @@ static void on_an_eigmux_alloc_array(void)
 
 static void on_a_device_buffer(void)
 {
+    skip_unless_full_on_gpu();
     skip_unless_there_is_room();
     if (daemon_device(0).free_bytes < (int64_t)9 << 30)
         skip_because("needs 9 GiB on the device");

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "tests/support/cores.h"
+
 batch batch_random(int k, int n, int count)
 {
     batch b = {count, zeroed(count, sizeof(pencil)), zeroed(count, sizeof(int))};
@@ -20,8 +22,18 @@ static int first_failure(const batch *b)
     return 0;
 }
 
-static void judge_member(const batch *b, int member, const call *c, const solution *ours)
+typedef struct outcome {
+    const batch *batch;
+    const call *call;
+    const answer *answer;
+} outcome;
+
+static void judge_member(void *context, int member)
 {
+    const outcome *o = context;
+    const batch *b = o->batch;
+    const call *c = o->call;
+    const solution *ours = &o->answer->members[member];
     char name[64];
     snprintf(name, sizeof name, "member %d of %d", member, b->count);
     subject s = subject_of(name, b->members[member]);
@@ -39,10 +51,10 @@ void batch_verify(batch *b, call c)
     int status = c.via->invoke(&s.problem);
     bool ran = expect_failure(status, first_failure(b), "");
     answer a = call_gather(&s, status);
-    for (int member = 0; member < b->count; member++)
-        if (ran)
-            judge_member(b, member, &c, &a.members[member]);
-        else
+    if (ran)
+        cores_share(b->count, judge_member, &(outcome){b, &c, &a});
+    else
+        for (int member = 0; member < b->count; member++)
             pencil_free(&b->members[member]);
     answer_free(&a);
     free(b->members);

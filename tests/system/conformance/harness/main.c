@@ -2,6 +2,7 @@
  *
  *   EIGMUX_TEST_FORM      full (the default), light or reduced
  *   EIGMUX_TEST_BACKEND   the daemon's --backend, if that is auto or cusolver
+ *   EIGMUX_TEST_ORDER     the largest order of a hard input, for a slow back end
  *   EIGMUX_TEST_MATRICES  the folder of real pencils
  */
 #include <stdio.h>

@@ -128,6 +128,12 @@ void skip_because(const char *reason)
     skip();
 }
 
+void skip_unless_full_on_gpu(void)
+{
+    if (!has_gpu || chosen_form != FULL)
+        skip_because("only the full form on a GPU has this case");
+}
+
 void record_failure(const char *format, ...)
 {
     char message[1024];

@@ -30,7 +30,7 @@ bool suite_start(void);
 int suite_run(const char *name, test_case *cases, int count);
 
 /* LIGHT suits a sanitized build, and REDUCED a daemon under compute-sanitizer. */
-typedef enum form { FULL, LIGHT, REDUCED } form;
+typedef enum form { FULL, LIGHT, REDUCED, FORMS } form;
 form suite_form(void);
 int by_form(int full, int light, int reduced);
 
@@ -49,6 +49,8 @@ void expect_released(int64_t bytes_left);
 void describe(const char *format, ...) PRINTF_LIKE(1);
 /* Ends the case as skipped. Only the thread that runs the case may call it. */
 void skip_because(const char *reason);
+/* For a case that would take the CPU back end or a shorter form too long. */
+void skip_unless_full_on_gpu(void);
 
 /* Each returns whether it held, and works from any thread. */
 #define expect(condition, ...) ((condition) || (record_failure(__VA_ARGS__), false))
