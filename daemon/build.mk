@@ -12,7 +12,7 @@ $(CC) $(LINK_FLAGS) -shared -Wl,--version-script=daemon/backend.map $^ $(1) -o $
 endef
 
 $(BUILD)/lib/eigmux/cpu.so: $(call objects,$(wildcard daemon/cpu/*.c)) $(LIBPROTO)
-	$(call link_backend,$(LAPACK_LIBS) -ldl -lm)
+	$(call link_backend,$(LAPACK_LIBS) -luv -ldl -lm)
 
 # At -O2, gcc 12 leaves alone any loop that needs a remainder or a check for overlap.
 $(BUILD)/obj/daemon/cpu/%.o: C_FLAGS += -O3

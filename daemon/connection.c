@@ -15,26 +15,34 @@ static void drop_descriptors(connection *c)
     }
 }
 
+static void free_if_unused(connection *c)
+{
+    if (c->off_loop && c->ticket_count == 0) {
+        close(c->fd);
+        free(c);
+    }
+}
+
 static void on_closed(uv_handle_t *handle)
 {
     connection *c = handle->data;
-    close(c->fd);
     inbox_free(&c->in);
     spool_free(&c->out);
-    free(c);
+    c->off_loop = true;
+    free_if_unused(c);
 }
 
-/* Returns the connection, if the ticket still has one. */
+/* Returns the connection, unless it has closed. */
 static connection *ticket_close(ticket *t)
 {
     connection *c = t->connection;
-    if (c) {
-        LIST_REMOVE(t, in_connection);
-        c->ticket_count--;
-        c->ticket_bytes -= t->bytes;
-        t->connection = NULL;
-    }
-    return c;
+    LIST_REMOVE(t, in_connection);
+    c->ticket_count--;
+    c->ticket_bytes -= t->bytes;
+    if (!c->closed)
+        return c;
+    free_if_unused(c);
+    return NULL;
 }
 
 void connection_close(connection *c)
@@ -42,8 +50,8 @@ void connection_close(connection *c)
     if (c->closed)
         return;
     c->closed = true;
-    for (ticket *t; (t = LIST_FIRST(&c->tickets));) {
-        ticket_close(t);
+    for (ticket *t = LIST_FIRST(&c->tickets), *next; t; t = next) {
+        next = LIST_NEXT(t, in_connection);
         if (t->cancel)
             t->cancel(t);
     }

@@ -15,7 +15,7 @@ typedef struct connection connection;
 
 /* A request that awaits its one answer. */
 typedef struct ticket {
-    connection *connection; /* NULL once the client has gone; answering is then harmless */
+    connection *connection; /* it may have closed; answering is then harmless */
     int64_t id;
     method method;
     size_t bytes;                        /* held for it */
@@ -44,14 +44,15 @@ struct connection {
     int descriptors[2], descriptor_count; /* for a message that is part read, and for the next */
     int ticket_count;
     size_t ticket_bytes;
-    bool pumping, draining, closed;
+    bool pumping, draining, closed, off_loop;
 };
 
 /* Takes `fd`, also on failure, which returns NULL. */
 connection *connection_open(uv_loop_t *loop, int fd, const connection_handlers *handlers);
 /* Reads no more, and closes once every request is answered and every reply is sent. */
 void connection_drain(connection *c);
-/* Cancels its tickets. The memory lasts until the loop's next turn. */
+/* Cancels its tickets. The memory lasts until the loop's next turn. The socket stays open until
+ * the last ticket ends, so a client that sees it close knows that none of its jobs still runs. */
 void connection_close(connection *c);
 
 /* The descriptor that came with the message in hand, now the caller's; -1 unless exactly one. */

@@ -23,6 +23,7 @@ int device_open(device *d, const backend *of, int ordinal, fault *f)
     eigmux_device_info info = {0};
     TRY(of->describe(ordinal, &info, f));
     *d = (device){.backend = of, .ordinal = ordinal, .total_bytes = (size_t)info.total_bytes};
+    pthread_mutex_init(&d->resizing, NULL);
     pthread_mutex_init(&d->lock, NULL);
     pthread_cond_init(&d->returned, NULL);
     return 0;
@@ -48,6 +49,7 @@ static slab take_idle(device *d, size_t bytes)
     return taken;
 }
 
+/* Needs `resizing`. */
 static bool free_one_idle(device *d)
 {
     pthread_mutex_lock(&d->lock);
@@ -59,10 +61,13 @@ static bool free_one_idle(device *d)
 
 void device_trim(device *d)
 {
+    pthread_mutex_lock(&d->resizing);
     while (free_one_idle(d))
         continue;
+    pthread_mutex_unlock(&d->resizing);
 }
 
+/* Needs `resizing`. */
 static int allocate(device *d, size_t bytes, slab *s, fault *f)
 {
     *s = (slab){.bytes = bytes};
@@ -80,63 +85,74 @@ static int too_big(device *d, const char *what, size_t bytes, fault *f)
     eigmux_device_info info = {0};
     TRY(device_checked(d->backend->describe(d->ordinal, &info, f), f));
     return FAIL(f, EIGMUX_ENOMEM,
-                "the %s is too big for the memory of %s: it needs %.0f MiB, and %.0f of %.0f MiB "
+                "the %s is too big for the memory of %s: it needs %zu MiB, and %.0f of %.0f MiB "
                 "are free",
-                what, info.name, mebibytes(bytes), mebibytes((size_t)info.free_bytes),
+                what, info.name, mebibytes_needed(bytes), mebibytes((size_t)info.free_bytes),
                 mebibytes(d->total_bytes));
 }
 
 int device_alloc(device *d, size_t bytes, slab *buffer, fault *f)
 {
+    pthread_mutex_lock(&d->resizing);
     const int code = allocate(d, MAX(bytes, (size_t)1), buffer, f);
+    pthread_mutex_unlock(&d->resizing);
     return code == EIGMUX_ENOMEM ? too_big(d, "buffer", bytes, f) : code;
 }
 
-/* Returns whether some job has given memory back, so that another try is worth while. */
-static bool await_return(device *d)
-{
-    pthread_mutex_lock(&d->lock);
-    while (d->idle_count == 0 && d->borrowed_count > 0)
-        pthread_cond_wait(&d->returned, &d->lock);
-    const bool returned = d->idle_count > 0;
-    pthread_mutex_unlock(&d->lock);
-    return returned;
-}
-
-int device_borrow(device *d, size_t bytes, slab *workspace, fault *f)
+static bool borrow_idle(device *d, size_t bytes, slab *workspace)
 {
     pthread_mutex_lock(&d->lock);
     *workspace = take_idle(d, bytes);
     d->borrowed_count += workspace->memory != NULL;
     pthread_mutex_unlock(&d->lock);
-    if (workspace->memory)
-        return 0;
+    return workspace->memory != NULL;
+}
 
-    /* The new one replaces one that was too small, so there are never more than lanes. */
+/* The new one replaces one that was too small, so there are never more than lanes. `alone` says
+ * that no other workspace was left to make room. */
+static int borrow_new(device *d, size_t bytes, slab *workspace, bool *alone, fault *f)
+{
+    pthread_mutex_lock(&d->resizing);
     free_one_idle(d);
-    int code;
-    do
-        code = allocate(d, MAX(bytes, LEAST_WORKSPACE), workspace, f);
-    while (code == EIGMUX_ENOMEM && bytes <= d->total_bytes && await_return(d));
-    if (code != 0)
-        return code == EIGMUX_ENOMEM ? too_big(d, "problem", bytes, f) : code;
+    const int code = allocate(d, bytes, workspace, f);
     pthread_mutex_lock(&d->lock);
-    d->borrowed_count++;
+    *alone = d->idle_count + d->borrowed_count == 0;
+    d->borrowed_count += code == 0;
     pthread_mutex_unlock(&d->lock);
+    pthread_mutex_unlock(&d->resizing);
+    return code;
+}
+
+static void await_return(device *d)
+{
+    pthread_mutex_lock(&d->lock);
+    while (d->idle_count == 0 && d->borrowed_count > 0)
+        pthread_cond_wait(&d->returned, &d->lock);
+    pthread_mutex_unlock(&d->lock);
+}
+
+int device_borrow(device *d, size_t bytes, slab *workspace, fault *f)
+{
+    const size_t size = MAX(bytes, LEAST_WORKSPACE);
+    while (!borrow_idle(d, size, workspace)) {
+        bool alone;
+        const int code = borrow_new(d, size, workspace, &alone, f);
+        if (code != EIGMUX_ENOMEM)
+            return code;
+        if (alone || size > d->total_bytes)
+            return too_big(d, "problem", size, f);
+        await_return(d);
+    }
     return 0;
 }
 
 void device_return(device *d, slab workspace)
 {
     pthread_mutex_lock(&d->lock);
-    const bool kept = d->idle_count < DEVICE_MAX_LANES;
-    if (kept)
-        d->idle[d->idle_count++] = workspace;
+    d->idle[d->idle_count++] = workspace;
     d->borrowed_count--;
     pthread_cond_broadcast(&d->returned);
     pthread_mutex_unlock(&d->lock);
-    if (!kept)
-        device_free(d, workspace);
 }
 
 int device_pin_piece(device *d, slab memory, size_t *pinned, fault *f)

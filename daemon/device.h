@@ -21,6 +21,9 @@ typedef struct device {
     const backend *backend;
     int ordinal; /* the back end's number for it */
     size_t total_bytes;
+    /* Held to allocate or free a workspace, so its holder finds every other one idle or borrowed.
+     * It is taken before `lock`, which is over all that follows. */
+    pthread_mutex_t resizing;
     pthread_mutex_t lock;
     pthread_cond_t returned;
     slab idle[DEVICE_MAX_LANES];

@@ -50,7 +50,7 @@ static void recycle(job *j)
     }
 }
 
-static int hold_array(job *j, session *s, int slot, fault *f)
+static int hold_array(job *j, session *s, int slot, view *held, fault *f)
 {
     const request *r = &j->work.request;
     const operand *o = &r->arrays[slot];
@@ -59,7 +59,7 @@ static int hold_array(job *j, session *s, int slot, fault *f)
     TRY(request_check_bounds(r, slot, found->size, f));
     found->references++;
     j->held[slot] = found;
-    j->work.task.arrays[slot] = (view){found->slab.memory + o->offset, o->ld, o->stride};
+    *held = (view){found->slab.memory + o->offset, o->ld, o->stride};
     return 0;
 }
 
@@ -89,14 +89,15 @@ static int prepare(job *j, session *s, fault *f)
     request *r = &j->work.request;
     TRY(request_check(r, f));
     TRY(request_check_order(r, j->desk->engine->backend->max_order, f));
-    TRY(work_prepare(&j->work, f));
+    view placed[SLOTS] = {0};
     for (int slot = 0; slot < SLOTS; slot++)
         if (r->arrays[slot].place == PLACE_REGION || r->arrays[slot].place == PLACE_BUFFER)
-            TRY(hold_array(j, s, slot, f));
-    TRY(request_check_overlap(r, j->work.task.arrays, f));
+            TRY(hold_array(j, s, slot, &placed[slot], f));
+    TRY(request_check_overlap(r, placed, f));
+    TRY(choose_pool(j, f));
     j->work.expires_ns =
         r->deadline > 0 ? uv_hrtime() + (uint64_t)(fmin(r->deadline, 1e9) * 1e9) : 0;
-    return choose_pool(j, f);
+    return work_prepare(&j->work, placed, f);
 }
 
 static void count_job(eigmux_status_info *status, const char *route, bool failed)
@@ -122,7 +123,7 @@ static void answer(job *j)
     for (int slot = SLOT_FIRST_OUTPUT; slot < SLOTS; slot++)
         if (r->arrays[slot].place == PLACE_INLINE)
             result.arrays[slot] = (span){t->arrays[slot].data, request_extent(r, slot)};
-    if (r->count != UNSET)
+    if (r->count != UNSET && !work_is_empty(&j->work))
         result.info = (span){t->info, (size_t)r->count * sizeof *t->info};
     ticket_answer(&j->ticket, &result);
 }
@@ -132,7 +133,7 @@ void job_finish(work *w)
     job *j = (job *)w;
     const request *r = &w->request;
     bool failed = w->fault.code != 0;
-    for (int64_t member = 0; !failed && member < request_members(r); member++)
+    for (int64_t member = 0; !failed && member < work_problems(w); member++)
         failed = w->task.info[member] != 0;
     if (w->task.route && r->method != METHOD_COPY)
         count_job(j->desk->status, w->task.route, failed);

@@ -66,6 +66,7 @@ static int run_bounced(lane *l, work *w, fault *f)
 
 void lane_run(lane *l, work *w)
 {
+    work_clear(w);
     w->fault.code =
         l->bounce.memory ? run_bounced(l, w, &w->fault) : run_task(l, &w->task, &w->fault);
 }

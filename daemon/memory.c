@@ -1,20 +1,19 @@
 #include "daemon/memory.h"
 
+#include "daemon/host.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
 void memory_init(memory *m, uv_loop_t *loop, engine *e)
 {
-    const uint64_t total = uv_get_total_memory(), allowed = uv_get_constrained_memory();
-    *m = (memory){.loop = loop, .engine = e};
-    m->region_limit = (size_t)(allowed ? MIN(total, allowed) : total) / 4 * 3;
+    *m = (memory){.loop = loop, .engine = e, .region_limit = host_budget()};
 }
 
 static void destroy(uv_work_t *chore)
@@ -133,9 +132,9 @@ static int admit_region(memory *m, size_t size, fault *f)
         destroy_retired(m);
     if (size > m->region_limit - m->region_bytes)
         return FAIL(f, EIGMUX_ELIMIT,
-                    "%.0f MiB of shared memory is too big: the daemon's limit is %.0f MiB, of "
+                    "%zu MiB of shared memory is too big: the daemon's limit is %.0f MiB, of "
                     "which %.0f are in use",
-                    mebibytes(size), mebibytes(m->region_limit), mebibytes(m->region_bytes));
+                    mebibytes_needed(size), mebibytes(m->region_limit), mebibytes(m->region_bytes));
     return 0;
 }
 

@@ -125,7 +125,7 @@ static int handle_devices(const call *c, fault *f)
 static void on_resource(void *context, resource *r)
 {
     ticket *t = context;
-    if (t->connection && r->fault.code == 0 &&
+    if (!t->connection->closed && r->fault.code == 0 &&
         session_add(t->connection->session, r, &r->fault) == 0) {
         ticket_answer(t, &(grant){r->handle});
     } else {

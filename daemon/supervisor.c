@@ -14,6 +14,8 @@
 /* A process that served for STEADY_MS is replaced at once. After each shorter life the pause
  * doubles, so that a crash loop does not hold the GPU. */
 enum { STEADY_MS = 10000, FIRST_PAUSE_MS = 20, LONGEST_PAUSE_MS = 2000 };
+/* So many processes in a row that never became ready show a cause that will not pass. */
+enum { MOST_FAILED_STARTS = 8 };
 
 typedef struct supervisor {
     uv_loop_t loop;
@@ -26,6 +28,7 @@ typedef struct supervisor {
     char **arguments;
     uint64_t started_ms, pause_ms;
     int open_handles; /* of the child and its lifeline */
+    int starts_since_ready;
     bool running, was_ready, stopping;
     int exit_status;
 } supervisor;
@@ -57,12 +60,16 @@ static void on_child_exit(uv_process_t *child, int64_t status, int signal_number
     if (signal_number && !(s->stopping && signal_number == SIGTERM))
         log_line("the serving process was ended by signal %d (%s)", signal_number,
                  strsignal(signal_number));
-    if (s->stopping)
+    if (s->stopping) {
         finish(s, status || (signal_number && signal_number != SIGTERM && signal_number != SIGINT));
-    else if (!s->was_ready)
+    } else if (!s->was_ready) {
         finish(s, EXIT_FAILURE);
-    else
+    } else if (s->starts_since_ready == MOST_FAILED_STARTS) {
+        log_line("giving up: %d serving processes in a row did not start", MOST_FAILED_STARTS);
+        finish(s, EXIT_FAILURE);
+    } else {
         log_line("starting a new serving process");
+    }
     uv_close((uv_handle_t *)child, on_closed);
     uv_close((uv_handle_t *)&s->lifeline, on_closed);
 }
@@ -79,6 +86,7 @@ static void on_lifeline(uv_stream_t *lifeline, ssize_t size, const uv_buf_t *buf
     if (size <= 0)
         return;
     s->was_ready = true;
+    s->starts_since_ready = 0;
     log_line("ready on %s (serving process %d)", s->listener.address.sun_path, s->child.pid);
     sd_notify(false, "READY=1");
 }
@@ -107,6 +115,7 @@ static void start_child(uv_timer_t *pause)
         return;
     }
     s->running = true;
+    s->starts_since_ready++;
     s->open_handles = 2;
     s->started_ms = uv_now(&s->loop);
     uv_read_start((uv_stream_t *)&s->lifeline, lend_byte, on_lifeline);

@@ -20,7 +20,7 @@ static void fill_sample(char *data, const request *r, int slot)
 
 static int run_prepared(lane *l, work *w, fault *f)
 {
-    TRY(work_prepare(w, f));
+    TRY(work_prepare(w, (view[SLOTS]){0}, f));
     lane_run(l, w);
     if (w->fault.code != 0)
         return FAIL(f, w->fault.code, "a sample job failed: %s", w->fault.message);

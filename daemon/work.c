@@ -24,7 +24,7 @@ static int check_inline(const request *r, fault *f)
     return 0;
 }
 
-int work_prepare(work *w, fault *f)
+int work_prepare(work *w, const view placed[SLOTS], fault *f)
 {
     const request *r = &w->request;
     TRY(check_inline(r, f));
@@ -33,23 +33,27 @@ int work_prepare(work *w, fault *f)
         offsets[slot + 1] = offsets[slot] + layout_aligned(inline_bytes(r, slot));
     w->outputs_at = offsets[SLOT_FIRST_OUTPUT];
     w->info_at = offsets[SLOTS];
-    const size_t size = w->info_at + (size_t)request_members(r) * sizeof(int32_t);
+    const size_t size = w->info_at + (size_t)work_problems(w) * sizeof(int32_t);
 
     spool_consume(&w->payload, spool_size(&w->payload));
     char *payload = spool_reserve(&w->payload, size);
     if (!payload)
         return FAIL(f, EIGMUX_ENOMEM, "the daemon has no memory for %zu inline bytes", size);
     spool_commit(&w->payload, size);
-    memset(payload + w->outputs_at, 0, size - w->outputs_at);
 
     w->fault.code = 0;
     w->task = (task){.request = r, .info = (int32_t *)(payload + w->info_at)};
     for (int slot = 0; slot < SLOTS; slot++) {
         const operand *o = &r->arrays[slot];
-        if (o->place == PLACE_INLINE)
-            w->task.arrays[slot] = (view){payload + offsets[slot], o->ld, o->stride};
+        const view in_payload = {payload + offsets[slot], o->ld, o->stride};
+        w->task.arrays[slot] = o->place == PLACE_INLINE ? in_payload : placed[slot];
         if (o->payload.size > 0)
             memcpy(payload + offsets[slot], o->payload.data, o->payload.size);
     }
     return 0;
+}
+
+void work_clear(work *w)
+{
+    memset(spool_data(&w->payload) + w->outputs_at, 0, spool_size(&w->payload) - w->outputs_at);
 }

@@ -26,13 +26,21 @@ typedef struct work {
 
 TAILQ_HEAD(work_list, work);
 
-/* Lays out the inline arrays of w->request, copies in the inputs, and clears the rest. The
- * caller sets the views of the other arrays. */
-int work_prepare(work *w, fault *f);
+/* Lays out the inline arrays of w->request, and copies in the inputs. `placed` has the views of
+ * the other arrays. */
+int work_prepare(work *w, const view placed[SLOTS], fault *f);
+/* Zeroes the inline outputs and `info`. They can be large, so this is left to the lane. */
+void work_clear(work *w);
 
 static inline bool work_is_empty(const work *w)
 {
     return w->request.n == 0 || w->request.count == 0;
+}
+
+/* How many entries `info` has. */
+static inline int64_t work_problems(const work *w)
+{
+    return work_is_empty(w) ? 0 : request_members(&w->request);
 }
 
 #endif

@@ -33,4 +33,10 @@ static inline double mebibytes(size_t bytes)
     return (double)bytes / (1 << 20);
 }
 
+/* Rounded up, for a need that must not read as nothing. */
+static inline size_t mebibytes_needed(size_t bytes)
+{
+    return (bytes >> 20) + (bytes % (1 << 20) != 0);
+}
+
 #endif

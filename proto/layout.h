@@ -2,6 +2,7 @@
 #ifndef PROTO_LAYOUT_H
 #define PROTO_LAYOUT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -57,6 +58,10 @@ static inline void *layout_carve(char *base, size_t *used, size_t bytes)
 
 /* Bytes from an array's first element to just past its last; SIZE_MAX if no memory is so large. */
 size_t layout_extent(const shape *s, int64_t ld, int64_t stride);
+
+/* Whether two arrays share a byte of their `part`s. Each has an extent, and its own columns and
+ * members lie apart. */
+bool layout_overlap(view one, const shape *one_shape, view other, const shape *other_shape);
 
 void layout_copy(view to, view from, const shape *s);
 /* Copies only the elements whose index in the packed layout is in [begin, end). */

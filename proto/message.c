@@ -89,11 +89,16 @@ int message_request(const message *m, request *r, fault *f)
     int index = 0;
     while (index < METHODS && !codec_equals(m->head, schemas[index].name))
         index++;
-    if (index == METHODS || (m->kind == MESSAGE_NOTIFICATION) != !schemas[index].result) {
+    if (index == METHODS) {
         char name[64];
         codec_printable(m->head, name, sizeof name);
         return FAIL(f, EIGMUX_EPROTOCOL, "unknown method \"%s\"", name);
     }
+    const bool notification = !schemas[index].result;
+    if (notification != (m->kind == MESSAGE_NOTIFICATION))
+        return FAIL(f, EIGMUX_EPROTOCOL, "\"%s\" is a %s", schemas[index].name,
+                    notification ? "notification: [2, method, parameters]"
+                                 : "request: [0, id, method, parameters]");
     init_for_wire(r, (method)index);
 
     /* RPC libraries wrap the one map in a list of arguments. */

@@ -158,9 +158,25 @@ int request_check(request *r, fault *f)
     return 0;
 }
 
+static int check_outputs_apart(const request *r, const view arrays[SLOTS], fault *f)
+{
+    for (int one = SLOT_FIRST_OUTPUT; one < SLOTS; one++) {
+        for (int other = one + 1; arrays[one].data && other < SLOTS; other++) {
+            const shape one_shape = request_shape(r, one), other_shape = request_shape(r, other);
+            if (arrays[other].data &&
+                layout_overlap(arrays[one], &one_shape, arrays[other], &other_shape))
+                return FAIL(f, EIGMUX_EINVAL, "the outputs %s and %s overlap",
+                            request_slot_name(r, one), request_slot_name(r, other));
+        }
+    }
+    return 0;
+}
+
 int request_check_overlap(const request *r, const view arrays[SLOTS], fault *f)
 {
-    if (r->method == METHOD_SOLVE || !arrays[SLOT_C].data)
+    if (r->method == METHOD_SOLVE)
+        return check_outputs_apart(r, arrays, f);
+    if (!arrays[SLOT_C].data)
         return 0;
     const uintptr_t output = (uintptr_t)arrays[SLOT_C].data;
     for (int slot = 0; slot < SLOT_FIRST_OUTPUT; slot++) {

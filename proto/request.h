@@ -100,8 +100,8 @@ int request_check(request *r, fault *f);
 shape request_shape(const request *r, int slot);
 size_t request_extent(const request *r, int slot);
 const char *request_slot_name(const request *r, int slot);
-/* Refuses an add or a copy whose output overlaps an input without being that input. Only arrays
- * that have `data` are compared. */
+/* Refuses a solve whose outputs overlap, and an add or a copy whose output overlaps an input
+ * without being that input. Only arrays that have `data` are compared. */
 int request_check_overlap(const request *r, const view arrays[SLOTS], fault *f);
 /* Holds an array to the `size` bytes of its region or buffer. */
 int request_check_bounds(const request *r, int slot, size_t size, fault *f);

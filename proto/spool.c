@@ -52,6 +52,12 @@ void spool_consume(spool *s, size_t size)
         spool_free(s);
 }
 
+void spool_truncate(spool *s, size_t size)
+{
+    s->tail = s->head + size;
+    s->failed = false;
+}
+
 void spool_free(spool *s)
 {
     free(s->memory);

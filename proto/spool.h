@@ -27,6 +27,8 @@ void spool_commit(spool *s, size_t size);
 void spool_append(spool *s, const void *data, size_t size);
 /* Drops bytes from the front. Pointers into the spool do not outlive this or a reserve. */
 void spool_consume(spool *s, size_t size);
+/* Takes back the appends that followed the first `size` bytes, also one that failed. */
+void spool_truncate(spool *s, size_t size);
 void spool_free(spool *s);
 
 #endif

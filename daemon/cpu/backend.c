@@ -1,5 +1,6 @@
 /* The CPU as one device: a lane for each core, and host memory for its buffers. */
 #include "daemon/cpu/cpu.h"
+#include "daemon/host.h"
 
 #include <dlfcn.h>
 #include <sched.h>
@@ -28,7 +29,7 @@ static int start(backend_capacity *capacity, fault *f UNUSED)
     cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                 ? CPU_COUNT(&allowed)
                 : (int)sysconf(_SC_NPROCESSORS_ONLN);
-    budget = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE) / 4 * 3;
+    budget = host_budget();
     const bool exclusive = lapack_is_exclusive();
     *capacity = (backend_capacity){1, exclusive ? 1 : cores, exclusive};
     return 0;

@@ -2,6 +2,7 @@
  * fails, its bits depend on alignment and lda, and a client can change its arrays at any moment. */
 #include "daemon/cpu/cpu.h"
 
+#include <assert.h>
 #include <lapack.h>
 #include <math.h>
 #include <string.h>
@@ -98,6 +99,7 @@ static bool load(const task *t, int slot, char *to)
 static int solve_one(const task *t)
 {
     const request *r = t->request;
+    assert(t->workspace);
     workspace ws = lay_out(r, t->workspace);
     const bool generalized = t->arrays[SLOT_B].data != NULL;
     if (!load(t, SLOT_A, ws.a) || (generalized && !load(t, SLOT_B, ws.b)))

@@ -1,9 +1,11 @@
 """Queues, devices and memory, on test devices whose jobs can be held."""
 
+import socket
+import threading
 import time
 
 import pytest
-from support.daemon import FaultyDaemon, wait_until
+from support.daemon import Daemon, FaultyDaemon, wait_until
 from support.wire import E, Wire, assert_values, inline
 
 PROBLEM, VALUES = inline(5)
@@ -68,8 +70,9 @@ def test_a_dead_client_s_memory_outlasts_its_running_job(faulty, wire):
     faulty.switch("hold")
     with Wire(faulty.socket) as doomed:
         region, _ = doomed.attach(20 << 20)
-        for _ in range(5):
-            doomed.send("solve", n=5, a={"region": region}, w={"region": region}, device=0)
+        for job in range(1, 6):
+            w = {"region": region, "offset": job * 4096}
+            doomed.send("solve", n=5, a={"region": region}, w=w, device=0)
         faulty.await_solves(2)
     wait_until(lambda: wire.call("status")["connections"] == 1)
     status = wire.call("status")
@@ -114,3 +117,47 @@ def test_memory_that_fits_later_is_awaited_and_too_much_is_refused(faulty, wire)
     faulty.switch("hold", on=False)
     assert [wire.result(request)["w"] for request in requests] == [bytes(8 * 1300)] * 2
     assert "buffer" in wire.call("alloc", bytes=60 << 20, device=0)
+
+
+def test_memory_that_another_lane_is_freeing_is_awaited(faulty, wire):
+    region, _ = wire.attach(8 * 1310**2)
+    large = {"a": {"region": region}, "vectors": False, "device": 0}
+    wire.call("solve", n=1300, **large)
+    frees = faulty.log().count("faulty: free")
+    faulty.switch("hold-free")
+    requests = [wire.send("solve", n=1310, **large) for _ in range(2)]
+    wait_until(lambda: faulty.log().count("faulty: free") > frees)
+    wait_until(lambda: wire.call("status")["jobs_queued"] == 0)
+    faulty.switch("hold-free", on=False)
+    assert [wire.result(request)["w"] for request in requests] == [bytes(8 * 1310)] * 2
+
+
+def test_a_full_device_says_what_a_small_request_needs(wire):
+    wire.call("alloc", bytes=64 << 20, device=0)
+    wire.assert_error(wire.send("solve", **PROBLEM, device=0), E.NOMEM, "it needs 4 MiB")
+    wire.assert_error(wire.send("alloc", bytes=8, device=0), E.NOMEM, "it needs 1 MiB")
+
+
+def test_the_cpu_has_the_host_s_budget_and_solves_tiny_problems_when_it_is_spent():
+    with Daemon("cpu") as daemon, Wire(daemon.socket) as wire:
+
+        def device():
+            return wire.call("devices")["devices"][0]
+
+        assert device()["total_bytes"] == wire.call("hello")["limits"]["region_bytes"]
+        wire.reply(wire.send("alloc", bytes=device()["total_bytes"]))  # frees the lanes' workspaces
+        while free := device()["free_bytes"]:
+            wire.call("alloc", bytes=min(free, 1 << 30))
+        assert_values(wire.call("solve", **PROBLEM)["w"], VALUES)
+
+
+def test_a_client_that_hangs_up_sees_the_end_only_after_its_running_jobs(faulty, wire):
+    region, memory = wire.attach(4096)
+    faulty.switch("hold")
+    wire.send("solve", **PROBLEM, w={"region": region})
+    faulty.await_solves(1)
+    wire.socket.shutdown(socket.SHUT_WR)
+    threading.Timer(0.2, faulty.switch, ["hold", False]).start()
+    while wire.receive():
+        pass
+    assert_values(memory[:5], VALUES)

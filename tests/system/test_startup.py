@@ -2,12 +2,21 @@
 
 import os
 import shutil
+import signal
 import socket
 import stat
 import subprocess
 
 import pytest
-from support.daemon import BUILD, HAS_GPU, ROOT, Daemon, skip_unless_usable, wait_until
+from support.daemon import (
+    BUILD,
+    HAS_GPU,
+    ROOT,
+    Daemon,
+    FaultyDaemon,
+    skip_unless_usable,
+    wait_until,
+)
 from support.wire import Wire, assert_values, inline
 
 PROBLEM, VALUES = inline(5)
@@ -124,6 +133,20 @@ def test_the_serving_process_ends_with_its_supervisor(tmp_path):
         assert "the supervisor has gone" in supervisor.communicate(timeout=30)[1]
     with Daemon("cpu", socket=tmp_path / "s") as daemon:
         assert_serves(daemon.socket)
+
+
+def test_the_supervisor_gives_up_on_a_process_that_no_longer_starts():
+    daemon = FaultyDaemon().__enter__()
+    try:
+        daemon.switch("no-start")
+        with Wire(daemon.socket) as wire:
+            os.kill(wire.call("status")["pid"], signal.SIGKILL)
+        assert daemon.process.wait(60) == 1
+        assert daemon.log().count("cannot serve") == 8 and "giving up" in daemon.log()
+        assert not daemon.socket.exists()
+    finally:
+        daemon.process.kill()
+        shutil.rmtree(daemon.folder)
 
 
 @pytest.mark.skipif(HAS_GPU, reason="needs a machine with no GPU")

@@ -84,6 +84,7 @@ def test_inline_arrays_up_to_the_limit(wire):
 
 def test_empty_jobs(wire):
     assert wire.call("solve", n=0) == {"w": b"", "vectors": b""}
+    assert wire.call("solve", n=0, count=2**24) == {"w": b"", "vectors": b""}
     assert wire.call("add", n=0, a=b"", b=b"") == {"c": b""}
 
 
@@ -103,6 +104,26 @@ def test_regions_and_buffers(wire):
     wire.assert_error(wire.send("free", **buffer), E.INVAL, "no device buffer")
 
 
+def test_outputs_may_interleave_but_not_overlap(wire):
+    a, b, values = pencil(5)
+    region, memory = wire.attach(4096)
+    batch = {"n": 5, "count": 2, "a": a.tobytes() * 2, "b": b.tobytes() * 2}
+    batch["vectors"] = {"region": region, "ld": 10}
+    w = {"region": region, "offset": 40, "stride": 50}
+    wire.call("solve", **batch, w=w)
+    assert_values(memory[:100].reshape(2, 50)[:, 5:10], [values, values])
+    request = wire.send("solve", **batch, w={**w, "stride": 51})
+    wire.assert_error(request, E.INVAL, "w and vectors overlap")
+    buffer = wire.call("alloc", bytes=400)
+    request = wire.send("solve", **{**batch, "vectors": buffer}, factor=buffer)
+    wire.assert_error(request, E.INVAL, "vectors and factor overlap")
+
+
+def test_a_request_sent_as_a_notification(wire):
+    wire.notify("status")
+    assert '"status" is a request' in wire.receive()[2]["message"]
+
+
 ONE = np.ones(1).tobytes()
 
 
@@ -110,6 +131,7 @@ ONE = np.ones(1).tobytes()
     ("method", "parameters", "code", "words"),
     [
         ("solv\x1be", {}, E.PROTOCOL, 'unknown method "solv?e"'),
+        ("cancel", {"id": 1}, E.PROTOCOL, '"cancel" is a notification'),
         ("solve", {"n": 1, "a": ONE, "lda": 1}, E.PROTOCOL, 'unknown key "lda"'),
         ("solve", {"n": 1, "a": {"regio": 1}}, E.PROTOCOL, 'in "a", unknown key "regio"'),
         ("solve", {"n": 1, "a": {}}, E.PROTOCOL, '"a" must be a bin'),

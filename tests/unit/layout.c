@@ -60,10 +60,44 @@ CASE(extents_end_at_the_last_element_and_never_overflow)
     assert_int_equal(layout_extent(&(shape){16, (int64_t)1 << 60, 1, 1, 'A'}, 1, 1), SIZE_MAX);
 }
 
+enum { ARENA_BYTES = 4096 };
+
+/* Draws a small array of matrices or of vectors somewhere in `arena`, and fills it with ones. */
+static view draw_array(char *arena, shape *s, int64_t count, unsigned *seed)
+{
+    static char ones[ARENA_BYTES];
+    memset(ones, 1, sizeof ones);
+    const int64_t rows = 1 + rand_r(seed) % 3, columns = rand_r(seed) % 3 ? rows : 1;
+    *s = (shape){(size_t)1 << rand_r(seed) % 2, rows, columns, count,
+                 "ALU"[columns > 1 ? rand_r(seed) % 3 : 0]};
+    const int64_t ld = rows + rand_r(seed) % 5;
+    const view v = {arena + rand_r(seed) % 40, ld, (columns - 1) * ld + rows + rand_r(seed) % 20};
+    layout_copy(v, view_packed(ones, s), s);
+    return v;
+}
+
+CASE(arrays_overlap_exactly_when_they_share_a_byte)
+{
+    unsigned seed = 1;
+    for (int trial = 0; trial < 20000; trial++) {
+        char first[ARENA_BYTES] = {0}, second[ARENA_BYTES] = {0};
+        shape one_shape, other_shape;
+        const int64_t count = 1 + rand_r(&seed) % 8;
+        const view one = draw_array(first, &one_shape, count, &seed);
+        view other = draw_array(second, &other_shape, count, &seed);
+        other.data = first + (other.data - second);
+        bool shared = false;
+        for (int i = 0; i < ARENA_BYTES; i++)
+            shared |= first[i] && second[i];
+        assert_int_equal(layout_overlap(one, &one_shape, other, &other_shape), shared);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(copies_the_named_part_and_nothing_else),
+        cmocka_unit_test(arrays_overlap_exactly_when_they_share_a_byte),
         cmocka_unit_test(extents_end_at_the_last_element_and_never_overflow),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,9 +1,11 @@
 /* A back end for tests: the CPU's, posing as two small GPUs with two lanes each, that pin memory.
  * Files in the folder $FAULTY steer it:
  *   hold        a solve waits, with its workspace, while this is there
+ *   hold-free   freeing memory waits
+ *   no-start    the back end fails to start
  *   break       every solve ends in a sticky error
  *   break-once  the next solve does
- * It logs each solve that starts, and each pin and unpin. */
+ * It logs each solve that starts, and each free, pin and unpin. */
 #include "daemon/backend.h"
 
 #include <dlfcn.h>
@@ -34,8 +36,16 @@ static int find(const char *path)
     return access(path, F_OK);
 }
 
+static void wait_while(const char *name)
+{
+    while (with_file(find, name) == 0)
+        usleep(1000);
+}
+
 static int start(backend_capacity *capacity, fault *f)
 {
+    if (with_file(find, "no-start") == 0)
+        return FAIL(f, EIGMUX_EDEVICE, "an injected failure to start");
     void *module = dlopen(getenv("FAULTY_CPU"), RTLD_NOW);
     if (!module)
         return FAIL(f, EIGMUX_EDEVICE, "%s", dlerror());
@@ -65,8 +75,7 @@ static int run(backend_lane *lane, task *t, fault *f)
 {
     if (t->request->method == METHOD_SOLVE) {
         fprintf(stderr, "faulty: solve on device %d\n", lane->device);
-        while (with_file(find, "hold") == 0)
-            usleep(1000);
+        wait_while("hold");
         if (with_file(find, "break") == 0 || with_file(unlink, "break-once") == 0)
             return FAIL(f, BACKEND_EBROKEN, "an injected sticky error");
     }
@@ -91,6 +100,8 @@ static int alloc(int device, size_t bytes, char **memory, fault *f)
 
 static void release(int device, char *memory, size_t bytes)
 {
+    fprintf(stderr, "faulty: free\n");
+    wait_while("hold-free");
     cpu->free(0, memory, bytes);
     allocated[device] -= bytes;
 }
