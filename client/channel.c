@@ -2,6 +2,7 @@
 
 #include "client/descriptor.h"
 #include "client/heap.h"
+#include "client/lock.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,13 +29,13 @@ int channel_lock(eigmux *mux, fault *f)
     if (mux->generation != descriptor_generation())
         return FAIL(f, EIGMUX_ELOST,
                     "a forked child does not inherit connections or jobs: connect again");
-    pthread_mutex_lock(&mux->lock);
+    lock_take(&mux->lock);
     return 0;
 }
 
 void channel_unlock(eigmux *mux)
 {
-    pthread_mutex_unlock(&mux->lock);
+    lock_release(&mux->lock);
 }
 
 void channel_leave(session *s)
@@ -78,6 +79,7 @@ static int connect_if_closed(eigmux *mux, double deadline, fault *f)
         return 0;
     TRY(link_open(&mux->link, mux->path, deadline, f));
     fix_path(mux);
+    heap_heed_limit((size_t)mux->link.greeting.limits.region_bytes);
     session *before = mux->session;
     mux->session = session_join(&mux->link);
     channel_leave(before);
@@ -96,7 +98,8 @@ int channel_try(eigmux *mux, int (*attempt)(eigmux *mux, void *context, fault *f
             code = attempt(mux, context, f);
         if (code != LINK_EDOWN)
             return code;
-        link_close(&mux->link);
+        /* It may be the session's link that broke, while this one has replies to come. */
+        TRY(link_retire(&mux->link, deadline, f));
     }
     return FAIL(f, EIGMUX_ENODAEMON, "the daemon on %s closed %d connections in a row; see its log",
                 mux->link.address.sun_path, CHANNEL_TRIES);
@@ -110,7 +113,7 @@ typedef struct call {
 static int attempt_call(eigmux *mux, void *context, fault *f)
 {
     const call *c = context;
-    return link_call(&mux->link, c->request, -1, c->result, INFINITY, f);
+    return link_call(&mux->link, c->request, c->result, INFINITY, f);
 }
 
 int channel_call(eigmux *mux, const request *r, void *result, fault *f)

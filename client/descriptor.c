@@ -1,7 +1,8 @@
 #include "client/descriptor.h"
 
+#include "client/lock.h"
+
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -12,12 +13,12 @@ static unsigned generation;
 
 static void before_fork(void)
 {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
 }
 
 static void in_parent(void)
 {
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
 }
 
 static void in_child(void)
@@ -25,7 +26,7 @@ static void in_child(void)
     while (open_count > 0)
         close(open_fds[--open_count]);
     generation++;
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
 }
 
 __attribute__((constructor)) static void watch_forks(void)
@@ -35,21 +36,21 @@ __attribute__((constructor)) static void watch_forks(void)
 
 int descriptor_open(int (*create)(void))
 {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     int *grown = realloc(open_fds, (open_count + 1) * sizeof *grown);
     const int fd = grown ? create() : -1, error = errno;
     if (grown)
         open_fds = grown;
     if (fd >= 0)
         open_fds[open_count++] = fd;
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     errno = error;
     return fd;
 }
 
 void descriptor_close(int fd)
 {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     for (size_t i = 0; i < open_count; i++) {
         if (open_fds[i] == fd) {
             open_fds[i] = open_fds[--open_count];
@@ -57,7 +58,7 @@ void descriptor_close(int fd)
             break;
         }
     }
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
 }
 
 unsigned descriptor_generation(void)

@@ -1,10 +1,12 @@
 #include "client/dial.h"
 
 #include "client/descriptor.h"
+#include "proto/vigil.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -27,7 +29,8 @@ static int explain(int error, const char *path, fault *f)
                     "no daemon is running: nothing listens on %s, which is stale; %s", path,
                     HOW_TO_START);
     case EAGAIN:
-        return FAIL(f, EIGMUX_ENODAEMON, "the daemon on %s accepts no connections", path);
+        return FAIL(f, EIGMUX_EDEADLINE, "the deadline passed before the daemon on %s was reached",
+                    path);
     case EACCES:
     case EPERM:
         return FAIL(f, EIGMUX_EACCESS, "permission to use %s is denied: it is for %s", path,
@@ -51,15 +54,23 @@ static void make_absolute(struct sockaddr_un *address)
         *address = absolute;
 }
 
-static int dial_path(const char *path, int *fd, struct sockaddr_un *reached, fault *f)
+/* It waits while the listener's backlog is full. A timeout of zero would mean none. */
+static int connect_by(int fd, const struct sockaddr_un *address, double deadline)
+{
+    const int64_t left = MAX((int64_t)((deadline - vigil_now()) * 1e6), 1);
+    const struct timeval timeout = {left / 1000000, left % 1000000};
+    setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
+    return connect(fd, (const struct sockaddr *)address, sizeof *address);
+}
+
+static int dial_path(const char *path, double deadline, int *fd, struct sockaddr_un *reached,
+                     fault *f)
 {
     TRY(address_make(reached, path, f));
     *fd = descriptor_open(create_socket);
     if (*fd < 0)
         return explain(errno, path, f);
-    const struct timeval patience = {.tv_sec = DIAL_PATIENCE_SECONDS};
-    setsockopt(*fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-    while (connect(*fd, (const struct sockaddr *)reached, sizeof *reached) != 0) {
+    while (connect_by(*fd, reached, deadline) != 0) {
         const int error = errno;
         if (error != EINTR) {
             descriptor_close(*fd);
@@ -71,9 +82,10 @@ static int dial_path(const char *path, int *fd, struct sockaddr_un *reached, fau
 }
 
 /* Anyone can make a folder of that name under /tmp, and would then be sent our matrices. */
-static int dial_own(const char *path, int *fd, struct sockaddr_un *reached, fault *f)
+static int dial_own(const char *path, double deadline, int *fd, struct sockaddr_un *reached,
+                    fault *f)
 {
-    TRY(dial_path(path, fd, reached, f));
+    TRY(dial_path(path, deadline, fd, reached, f));
     struct ucred peer;
     socklen_t size = sizeof peer;
     if (getsockopt(*fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
@@ -83,18 +95,18 @@ static int dial_own(const char *path, int *fd, struct sockaddr_un *reached, faul
     return FAIL(f, EIGMUX_EACCESS, "%s belongs to another user, so it is not used", path);
 }
 
-int dial(const char *path, int *fd, struct sockaddr_un *reached, fault *f)
+int dial(const char *path, double deadline, int *fd, struct sockaddr_un *reached, fault *f)
 {
     if (!path)
         path = address_from_environment();
     if (path)
-        return dial_path(path, fd, reached, f);
+        return dial_path(path, deadline, fd, reached, f);
 
     char own[PATH_MAX];
     address_of_user(own);
-    if (dial_own(own, fd, reached, f) == 0)
+    if (dial_own(own, deadline, fd, reached, f) == 0)
         return 0;
     if (access(ADDRESS_SYSTEM, F_OK) == 0)
-        return dial_path(ADDRESS_SYSTEM, fd, reached, f);
+        return dial_path(ADDRESS_SYSTEM, deadline, fd, reached, f);
     return f->code;
 }

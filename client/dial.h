@@ -4,11 +4,8 @@
 
 #include "proto/address.h"
 
-/* A daemon accepts nobody until it is warm. One that takes longer than this is given up on. */
-enum { DIAL_PATIENCE_SECONDS = 120 };
-
 /* A NULL path is the default. `reached` names the same socket from any working directory, if
- * such a name fits. The descriptor is for descriptor_close. */
-int dial(const char *path, int *fd, struct sockaddr_un *reached, fault *f);
+ * such a name fits. The descriptor is for descriptor_close. The deadline must be finite. */
+int dial(const char *path, double deadline, int *fd, struct sockaddr_un *reached, fault *f);
 
 #endif

@@ -1,11 +1,11 @@
 #include "client/heap.h"
 
 #include "client/descriptor.h"
+#include "client/lock.h"
 #include "client/session.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -14,6 +14,8 @@
 #include <unistd.h>
 
 #define LEAST_REGION ((size_t)1 << 20)
+/* Empty regions count against the daemon's limit, so a process keeps only this part of it. */
+enum { KEPT_SHARE = 16 };
 
 typedef struct block {
     size_t offset, size;
@@ -33,6 +35,7 @@ typedef struct region {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static region *regions; /* the most recently used first */
 static uint64_t last_serial;
+static size_t daemon_limit;
 
 /* The child has neither the mappings nor the descriptors. */
 static void in_child(void)
@@ -188,9 +191,9 @@ static int carve(size_t bytes, char **memory, fault *f)
 int heap_alloc(size_t bytes, char **memory, fault *f)
 {
     const size_t size = layout_aligned(MIN(MAX(bytes, (size_t)1), SIZE_MAX / 8));
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     const int code = carve(size, memory, f);
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return code;
 }
 
@@ -227,13 +230,12 @@ static void uncarve(void *memory, bool abandon)
 
 static void release(void *memory, bool abandon, bool keep_empty)
 {
-    static size_t kept_bytes;
-    pthread_mutex_lock(&lock);
-    if (kept_bytes == 0)
-        kept_bytes = machine_memory() / 8;
+    lock_take(&lock);
+    if (daemon_limit == 0)
+        daemon_limit = machine_memory();
     uncarve(memory, abandon);
-    region *evicted = evict(keep_empty ? kept_bytes : 0);
-    pthread_mutex_unlock(&lock);
+    region *evicted = evict(keep_empty ? daemon_limit / KEPT_SHARE : 0);
+    lock_release(&lock);
     destroy_all(evicted);
 }
 
@@ -247,6 +249,13 @@ void heap_abandon(void *memory)
     release(memory, true, true);
 }
 
+void heap_heed_limit(size_t bytes)
+{
+    lock_take(&lock);
+    daemon_limit = bytes;
+    lock_release(&lock);
+}
+
 void heap_trim(void)
 {
     release(NULL, false, false);
@@ -254,10 +263,10 @@ void heap_trim(void)
 
 bool heap_locate(const void *memory, heap_place *found)
 {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     const region *r = *find_region(memory);
     if (r)
         *found = (heap_place){r->serial, r->fd, (size_t)((const char *)memory - r->base)};
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return r != NULL;
 }

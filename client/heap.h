@@ -1,6 +1,6 @@
 /* The process's shared memory: blocks carved from sealed memfd regions. It serves both
  * eigmux_alloc and the staging of ordinary arrays. A region is slow to fill and to pin the first
- * time, so empty ones are kept, up to an eighth of the machine's memory. */
+ * time, so empty ones are kept, up to a sixteenth of what the daemon allows all its clients. */
 #ifndef CLIENT_HEAP_H
 #define CLIENT_HEAP_H
 
@@ -19,6 +19,8 @@ int heap_alloc(size_t bytes, char **memory, fault *f);
 void heap_free(void *memory);
 /* Frees a block that a late job may still write to: its region is not allocated from again. */
 void heap_abandon(void *memory);
+/* Takes note of the daemon's limit on regions. Until then it is the machine's memory. */
+void heap_heed_limit(size_t bytes);
 /* Gives the empty regions back to the system. */
 void heap_trim(void);
 

@@ -9,7 +9,8 @@
 static void report_members(const eigmux_job *j, const outcome *result)
 {
     const request *r = &j->stage.request;
-    for (int64_t member = 0; (j->info || j->found) && member < request_members(r); member++) {
+    const int64_t members = request_members(r) <= WIRE_BATCH_COUNT ? request_members(r) : 0;
+    for (int64_t member = 0; (j->info || j->found) && member < members; member++) {
         const int info = result ? outcome_info(result, member) : j->exchange.fault.code;
         if (j->info)
             j->info[member] = info;
@@ -56,14 +57,20 @@ int job_plan(eigmux_job *j, fault *f)
 {
     const request *r = &j->stage.request;
     j->exchange = (exchange){.result = &j->outcome, .on_reply = on_reply};
-    const int code = stage_plan(&j->stage, f);
     j->deadline = r->deadline > 0 ? vigil_now() + r->deadline : INFINITY;
-    if (code != 0)
-        j->exchange.fault = *f;
-    const bool countable = r->count == UNSET || (r->count >= 0 && r->count <= WIRE_BATCH_COUNT);
-    if (countable && (code != 0 || r->n == 0 || r->count == 0))
+    if (stage_plan(&j->stage, f) != 0)
+        return job_refuse(j, f);
+    if (r->n == 0 || r->count == 0)
         end(j, false);
-    return code;
+    return 0;
+}
+
+int job_refuse(eigmux_job *j, const fault *cause)
+{
+    j->exchange.fault = *cause;
+    end(j, false);
+    fault same;
+    return job_result(j, &same);
 }
 
 static bool uses_buffers(const request *r)
@@ -72,6 +79,12 @@ static bool uses_buffers(const request *r)
     for (int slot = 0; slot < SLOTS; slot++)
         uses |= r->arrays[slot].place == PLACE_BUFFER;
     return uses;
+}
+
+/* Whether the daemon works on the caller's own memory, and not only on copies. */
+static bool is_direct(const eigmux_job *j)
+{
+    return stage_shares_memory(&j->stage) || uses_buffers(&j->stage.request);
 }
 
 static int attempt_send(eigmux *mux, void *context, fault *f)
@@ -83,6 +96,7 @@ static int attempt_send(eigmux *mux, void *context, fault *f)
         sent.device = mux->device;
     if (sent.deadline > 0)
         sent.deadline = MAX(j->deadline - vigil_now(), 1e-9);
+    j->epoch = mux->link.greeting.epoch;
     return link_send(&mux->link, &j->exchange, &sent, -1, j->deadline, f);
 }
 
@@ -109,9 +123,8 @@ void job_cancel(eigmux_job *j)
     request cancel;
     request_init(&cancel, METHOD_CANCEL);
     cancel.id = j->exchange.id;
-    fault ignored; /* the job hears of a broken link by itself */
     if (j->exchange.pending && !j->canceled)
-        link_send(&j->mux->link, NULL, &cancel, -1, INFINITY, &ignored);
+        link_post(&j->mux->link, &cancel);
     j->canceled = true;
 }
 
@@ -119,9 +132,10 @@ void job_cancel(eigmux_job *j)
 static void miss_deadline(eigmux_job *j)
 {
     job_cancel(j);
-    if (stage_shares_memory(&j->stage) || uses_buffers(&j->stage.request)) {
-        link_await(&j->mux->link, &j->exchange, INFINITY);
-    } else if (j->exchange.pending) {
+    if (is_direct(j)) {
+        fault never;
+        link_await(&j->mux->link, &j->exchange, INFINITY, &never);
+    } else {
         link_forget(&j->mux->link, &j->exchange);
         (void)FAIL(&j->exchange.fault, EIGMUX_EDEADLINE,
                    "the deadline passed before the job ended");
@@ -129,11 +143,22 @@ static void miss_deadline(eigmux_job *j)
     }
 }
 
-/* Leaves in `f` why a job whose connection broke cannot be sent again, if it cannot. */
+static int lose(const char *cause, fault *f)
+{
+    return FAIL(f, EIGMUX_ELOST, "%s, so the job's outputs may have been written", cause);
+}
+
+/* `f` says why the job's link closed. Leaves there why it cannot be sent again, if it cannot. */
 static int check_resend(eigmux_job *j, fault *f)
 {
+    const fault cause = *f;
+    if (cause.code != LINK_EDOWN)
+        return is_direct(j) ? lose(cause.message, f) : cause.code;
     /* A new serving process answers only once the old one, and its GPU work, has gone. */
-    const int reconnected = channel_try(j->mux, NULL, NULL, INFINITY, f);
+    const double deadline = is_direct(j) ? INFINITY : j->deadline;
+    const int reconnected = channel_try(j->mux, NULL, NULL, deadline, f);
+    if (reconnected == 0 && j->mux->link.greeting.epoch == j->epoch && is_direct(j))
+        return lose(cause.message, f);
     if (stage_is_in_place(&j->stage))
         return FAIL(f, EIGMUX_ELOST,
                     "the daemon's serving process ended during a job in place, so its inputs may "
@@ -152,12 +177,13 @@ static int check_resend(eigmux_job *j, fault *f)
 void job_settle(eigmux_job *j)
 {
     while (!j->ended) {
-        if (!link_await(&j->mux->link, &j->exchange, j->deadline))
+        fault late;
+        if (link_await(&j->mux->link, &j->exchange, j->deadline, &late) != 0)
             miss_deadline(j);
         if (j->ended)
             return;
         stage_release(&j->stage, false);
-        if (j->exchange.fault.code == LINK_EDOWN && check_resend(j, &j->exchange.fault) == 0)
+        if (check_resend(j, &j->exchange.fault) == 0)
             deliver(j);
         else
             end(j, true);

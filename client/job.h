@@ -12,6 +12,7 @@ struct eigmux_job {
     double deadline;
     int *info;
     int64_t *found;
+    int64_t epoch; /* of the serving process that it was last sent to */
     int deliveries;
     bool canceled, ended;
     LIST_ENTRY(eigmux_job) in_channel;
@@ -21,6 +22,8 @@ struct eigmux_job {
 void job_init(eigmux_job *j, method m);
 /* A job with no elements has then ended, and needs no daemon. */
 int job_plan(eigmux_job *j, fault *f);
+/* Ends a job that was never sent, with `cause` as its result, which is returned. */
+int job_refuse(eigmux_job *j, const fault *cause);
 
 /* These need the lock of `mux`. */
 

@@ -11,6 +11,9 @@
 #include <sys/random.h>
 #include <time.h>
 
+/* A daemon accepts nobody until it is warm. One that takes longer than this is given up on. */
+enum { PATIENCE_SECONDS = 120 };
+
 static pthread_once_t token_once = PTHREAD_ONCE_INIT;
 static unsigned char token[WIRE_SESSION_BYTES];
 static bool has_token;
@@ -41,10 +44,29 @@ static int went_down(fault *f)
     return FAIL(f, LINK_EDOWN, "the connection to the daemon was lost");
 }
 
+static bool has_job(const wire_link *l)
+{
+    const exchange *x = TAILQ_FIRST(&l->pending);
+    while (x && !method_is_job(x->method))
+        x = TAILQ_NEXT(x, in_link);
+    return x != NULL;
+}
+
+/* The daemon closes its end only when none of the connection's jobs is running. */
+static void hang_up(const wire_link *l)
+{
+    char unread[4096];
+    shutdown(l->fd, SHUT_WR);
+    for (ssize_t size = 1; size > 0 || (size < 0 && errno == EINTR);)
+        size = recv(l->fd, unread, sizeof unread, 0);
+}
+
 /* Closes the link, and gives `cause` to every request on it. */
 static int fail(wire_link *l, const fault *cause)
 {
     if (l->is_open) {
+        if (has_job(l))
+            hang_up(l);
         for (exchange *x; (x = TAILQ_FIRST(&l->pending));) {
             link_forget(l, x);
             x->fault = *cause;
@@ -106,14 +128,15 @@ static int receive(wire_link *l, fault *f)
 }
 
 /* Returns false at the deadline. It may return early. */
-static bool pause_for(const wire_link *l, short events, double deadline)
+static bool pause_for(const wire_link *l, double deadline)
 {
     const double left = MIN(deadline - vigil_now(), 3600.0);
     if (left <= 0)
         return false;
     const time_t seconds = (time_t)left;
     const struct timespec limit = {seconds, (long)((left - (double)seconds) * 1e9)};
-    struct pollfd watched = {.fd = l->fd, .events = events};
+    struct pollfd watched = {.fd = l->fd,
+                             .events = spool_size(&l->out) ? POLLIN | POLLOUT : POLLIN};
     ppoll(&watched, 1, isinf(deadline) ? NULL : &limit, NULL);
     return true;
 }
@@ -134,88 +157,129 @@ static ssize_t send_some(const wire_link *l, int fd)
     return sendmsg(l->fd, &header, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
-/* The daemon stops reading from a client that does not read, so replies are taken meanwhile. */
-static int transmit(wire_link *l, int fd, double deadline, fault *f)
+/* Sends what the socket has room for. */
+static int push(wire_link *l, int fd, fault *f)
 {
-    if (l->out.failed)
-        return FAIL(f, EIGMUX_ENOMEM, "out of memory while writing a request");
-    while (spool_size(&l->out) > 0) {
+    for (; spool_size(&l->out) > 0; fd = -1) {
         const ssize_t size = send_some(l, fd);
-        if (size >= 0) {
-            spool_consume(&l->out, (size_t)size);
-            fd = -1;
-            continue;
-        }
-        if (errno != EAGAIN && errno != EINTR)
-            return went_down(f);
-        if (!pause_for(l, POLLIN | POLLOUT, deadline))
-            return FAIL(f, EIGMUX_EDEADLINE, "the deadline passed before the request was sent");
-        TRY(receive(l, f));
+        if (size < 0)
+            return errno == EAGAIN || errno == EINTR ? 0 : went_down(f);
+        spool_consume(&l->out, (size_t)size);
     }
     return 0;
 }
 
 /* Replies that came before the socket broke still count. */
-static void salvage(wire_link *l)
+static int break_off(wire_link *l, const fault *cause)
 {
     fault f;
     struct pollfd watched = {.fd = l->fd, .events = POLLIN};
-    while (poll(&watched, 1, 0) > 0 && receive(l, &f) == 0)
+    while (cause->code == LINK_EDOWN && poll(&watched, 1, 0) > 0 && receive(l, &f) == 0)
         continue;
+    return fail(l, cause);
+}
+
+/* Sends until all has gone or the deadline comes. The daemon stops reading from a client that
+ * does not read, so replies are taken meanwhile. */
+static int transmit(wire_link *l, int fd, double deadline, fault *f)
+{
+    const size_t whole = spool_size(&l->out);
+    do {
+        if (push(l, spool_size(&l->out) == whole ? fd : -1, f) != 0)
+            break;
+        if (spool_size(&l->out) == 0 || !pause_for(l, deadline))
+            return 0;
+    } while (receive(l, f) == 0);
+    return break_off(l, f);
+}
+
+static int enqueue(wire_link *l, const request *r, fault *f)
+{
+    const size_t before = spool_size(&l->out);
+    l->last_id = (l->last_id + 1) & UINT32_MAX;
+    message_write_request(&l->out, l->last_id, r);
+    if (!l->out.failed)
+        return 0;
+    spool_truncate(&l->out, before);
+    return FAIL(f, EIGMUX_ENOMEM, "out of memory while writing a request");
+}
+
+static int too_late_to_send(fault *f)
+{
+    return FAIL(f, EIGMUX_EDEADLINE, "the deadline passed before the request was sent");
 }
 
 int link_send(wire_link *l, exchange *x, const request *r, int fd, double deadline, fault *f)
 {
     if (!l->is_open)
         return went_down(f);
-    const int64_t id = l->last_id = (l->last_id + 1) & UINT32_MAX;
-    message_write_request(&l->out, id, r);
-    const int code = transmit(l, fd, deadline, f);
-    if (code != 0) {
-        salvage(l);
-        link_close(l);
-    } else if (x) {
-        x->id = id;
-        x->method = r->method;
-        x->pending = true;
-        TAILQ_INSERT_TAIL(&l->pending, x, in_link);
+    TRY(transmit(l, -1, deadline, f));
+    if (spool_size(&l->out) > 0)
+        return too_late_to_send(f);
+    TRY(enqueue(l, r, f));
+    const size_t whole = spool_size(&l->out);
+    TRY(transmit(l, fd, deadline, f));
+    if (spool_size(&l->out) == whole) {
+        spool_consume(&l->out, whole);
+        return too_late_to_send(f);
     }
-    return code;
+    x->id = l->last_id;
+    x->method = r->method;
+    x->pending = true;
+    TAILQ_INSERT_TAIL(&l->pending, x, in_link);
+    return 0;
 }
 
-bool link_await(wire_link *l, exchange *x, double deadline)
+void link_post(wire_link *l, const request *r)
+{
+    fault ignored; /* the link's next use finds that it has broken */
+    if (l->is_open && enqueue(l, r, &ignored) == 0)
+        push(l, -1, &ignored);
+}
+
+int link_await(wire_link *l, exchange *x, double deadline, fault *f)
 {
     vigil_begin(&l->vigil);
     for (bool in_time = true; x->pending && in_time;) {
-        if (!vigil_continue(&l->vigil))
-            in_time = pause_for(l, POLLIN, deadline);
-        fault f;
-        if (receive(l, &f) != 0)
-            fail(l, &f);
+        if (vigil_now() >= deadline || !vigil_continue(&l->vigil))
+            in_time = pause_for(l, deadline);
+        fault cause;
+        if (receive(l, &cause) != 0 || push(l, -1, &cause) != 0)
+            break_off(l, &cause);
     }
-    return !x->pending;
+    if (x->pending)
+        return FAIL(f, EIGMUX_EDEADLINE, "the deadline passed before the daemon answered");
+    return 0;
 }
 
-int link_call(wire_link *l, const request *r, int fd, void *result, double deadline, fault *f)
+int link_retire(wire_link *l, double deadline, fault *f)
+{
+    while (l->is_open && !TAILQ_EMPTY(&l->pending))
+        TRY(link_await(l, TAILQ_FIRST(&l->pending), deadline, f));
+    link_close(l);
+    return 0;
+}
+
+int link_call(wire_link *l, const request *r, void *result, double deadline, fault *f)
 {
     exchange x = {.result = result};
-    TRY(link_send(l, &x, r, fd, deadline, f));
-    if (!link_await(l, &x, deadline)) {
+    TRY(link_send(l, &x, r, -1, deadline, f));
+    if (link_await(l, &x, deadline, f) != 0) {
         link_forget(l, &x);
-        return FAIL(f, EIGMUX_EDEADLINE, "the deadline passed before the daemon answered");
+        return f->code;
     }
     if (x.fault.code != 0)
         *f = x.fault;
     return x.fault.code;
 }
 
-int link_open(wire_link *l, const char *path, double deadline, fault *f)
+static int greet(wire_link *l, const char *path, double deadline, fault *f)
 {
     pthread_once(&token_once, draw_token);
     if (!has_token)
         return FAIL(f, EIGMUX_EUNSUPPORTED, "the system gives no random numbers (getentropy)");
     *l = (wire_link){0};
-    TRY(dial(path, &l->fd, &l->address, f));
+    TRY(dial(path, deadline, &l->fd, &l->address, f));
     l->is_open = true;
     TAILQ_INIT(&l->pending);
 
@@ -223,12 +287,17 @@ int link_open(wire_link *l, const char *path, double deadline, fault *f)
     request_init(&hello, METHOD_HELLO);
     hello.version = WIRE_VERSION;
     hello.session = (span){token, sizeof token};
-    const double patience = vigil_now() + DIAL_PATIENCE_SECONDS;
-    const int code = link_call(l, &hello, -1, &l->greeting, MIN(deadline, patience), f);
+    return link_call(l, &hello, &l->greeting, deadline, f);
+}
+
+int link_open(wire_link *l, const char *path, double deadline, fault *f)
+{
+    const double patience = vigil_now() + PATIENCE_SECONDS;
+    const int code = greet(l, path, MIN(deadline, patience), f);
     if (code != 0)
         link_close(l);
     if (code == EIGMUX_EDEADLINE && patience < deadline)
         return FAIL(f, EIGMUX_ENODAEMON, "the daemon on %s has not answered for %d seconds",
-                    l->address.sun_path, DIAL_PATIENCE_SECONDS);
+                    l->address.sun_path, PATIENCE_SECONDS);
     return code;
 }

@@ -30,7 +30,7 @@ typedef struct wire_link {
     struct sockaddr_un address;
     greeting greeting;
     inbox in;
-    spool out;
+    spool out; /* what a deadline left unsent; it goes while the link is next in use */
     vigil vigil;
     int64_t last_id;
     TAILQ_HEAD(, exchange) pending;
@@ -38,16 +38,23 @@ typedef struct wire_link {
 
 /* Connects and says hello. Every link of a process joins the same session. */
 int link_open(wire_link *l, const char *path, double deadline, fault *f);
+/* With a job pending, it waits until the daemon has let go of the connection's jobs. So does a
+ * link that breaks. */
 void link_close(wire_link *l);
+/* Closes it once every request has its answer, or leaves it open if the deadline comes first. */
+int link_retire(wire_link *l, double deadline, fault *f);
 
-/* After a failure the daemon has not got the whole request. `x` is NULL for a notification, and
- * `fd` is -1 unless one goes with it. Replies to other requests may be handled meanwhile. */
+/* After a failure the daemon will not get the whole request. A deadline fails it only if no byte
+ * has gone, and leaves the link open. `fd` is -1 unless one goes with the request. Replies to
+ * other requests may be handled meanwhile. */
 int link_send(wire_link *l, exchange *x, const request *r, int fd, double deadline, fault *f);
-/* Returns false if the deadline came while `x` was still pending. */
-bool link_await(wire_link *l, exchange *x, double deadline);
+/* Never waits. For a notification, or a request whose reply, or failure, does not matter. */
+void link_post(wire_link *l, const request *r);
+/* Fails only if the deadline comes while `x` is still pending. */
+int link_await(wire_link *l, exchange *x, double deadline, fault *f);
 /* Its reply will be ignored. */
 void link_forget(wire_link *l, exchange *x);
 /* Sends and awaits, for a result that has no spans. */
-int link_call(wire_link *l, const request *r, int fd, void *result, double deadline, fault *f);
+int link_call(wire_link *l, const request *r, void *result, double deadline, fault *f);
 
 #endif

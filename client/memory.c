@@ -31,7 +31,7 @@ static int attempt_alloc(eigmux *mux, void *context, fault *f)
     r.device = mux->device;
     grant granted = {0};
     TRY(session_hold(mux->session, f));
-    const int code = link_call(&mux->link, &r, -1, &granted, INFINITY, f);
+    const int code = link_call(&mux->link, &r, &granted, INFINITY, f);
     if (code != 0)
         channel_leave(mux->session);
     buffer->session = mux->session;

@@ -1,12 +1,16 @@
 #include "client/session.h"
 
+#include "client/lock.h"
+
 #include <math.h>
-#include <pthread.h>
 #include <stdlib.h>
 
 typedef struct attachment {
+    exchange exchange; /* of the attach, which may outlast the call that sent it */
+    grant grant;
     uint64_t serial;
-    int64_t handle;
+    bool unwanted;
+    SLIST_ENTRY(attachment) in_session;
 } attachment;
 
 struct session {
@@ -14,8 +18,7 @@ struct session {
     struct sockaddr_un address;
     int users;
     wire_link anchor;
-    attachment *attached;
-    size_t attached_count;
+    SLIST_HEAD(, attachment) attached;
     LIST_ENTRY(session) in_process;
 };
 
@@ -38,7 +41,7 @@ __attribute__((constructor)) static void watch_forks(void)
 
 session *session_join(const wire_link *l)
 {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     session *s = LIST_FIRST(&sessions);
     while (s && s->epoch != l->greeting.epoch)
         s = LIST_NEXT(s, in_process);
@@ -49,29 +52,56 @@ session *session_join(const wire_link *l)
     }
     if (s)
         s->users++;
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return s;
+}
+
+static request release_of(method how, int64_t handle)
+{
+    request r;
+    request_init(&r, how);
+    r.handle = handle;
+    return r;
+}
+
+/* Detaches the unwanted regions whose handles have come. Forgets those, the ones that were refused
+ * and, once the anchor has closed, all. */
+static void sweep(session *s)
+{
+    for (attachment **at = &SLIST_FIRST(&s->attached), *a; (a = *at);) {
+        const bool granted = s->anchor.is_open && a->exchange.fault.code == 0;
+        if (a->exchange.pending || (granted && !a->unwanted)) {
+            at = &SLIST_NEXT(a, in_session);
+            continue;
+        }
+        if (granted) {
+            const request detach = release_of(METHOD_DETACH, a->grant.handle);
+            link_post(&s->anchor, &detach);
+        }
+        *at = SLIST_NEXT(a, in_session);
+        free(a);
+    }
 }
 
 bool session_leave(session *s)
 {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     if (--s->users == 0) {
         LIST_REMOVE(s, in_process);
         link_close(&s->anchor);
-        free(s->attached);
+        sweep(s);
         free(s);
     }
     const bool none = LIST_EMPTY(&sessions);
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return none;
 }
 
 static int open_anchor(session *s, double deadline, fault *f)
 {
+    sweep(s);
     if (s->anchor.is_open)
         return 0;
-    s->attached_count = 0;
     TRY(link_open(&s->anchor, s->address.sun_path, deadline, f));
     if (s->anchor.greeting.epoch == s->epoch)
         return 0;
@@ -81,76 +111,76 @@ static int open_anchor(session *s, double deadline, fault *f)
 
 int session_hold(session *s, fault *f)
 {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     const int code = open_anchor(s, INFINITY, f);
     s->users += code == 0;
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return code;
 }
 
 /* It can fail only if the daemon has gone, which has released everything. */
-static void release(session *s, method how, int64_t handle)
-{
-    request r;
-    request_init(&r, how);
-    r.handle = handle;
-    fault ignored;
-    link_call(&s->anchor, &r, -1, NULL, INFINITY, &ignored);
-}
-
 void session_free_buffer(session *s, int64_t handle)
 {
-    pthread_mutex_lock(&lock);
-    release(s, METHOD_FREE, handle);
-    pthread_mutex_unlock(&lock);
+    const request r = release_of(METHOD_FREE, handle);
+    fault ignored;
+    lock_take(&lock);
+    link_call(&s->anchor, &r, NULL, INFINITY, &ignored);
+    lock_release(&lock);
 }
 
 static attachment *find(const session *s, uint64_t serial)
 {
-    for (size_t i = 0; i < s->attached_count; i++)
-        if (s->attached[i].serial == serial)
-            return &s->attached[i];
-    return NULL;
+    attachment *a = SLIST_FIRST(&s->attached);
+    while (a && a->serial != serial)
+        a = SLIST_NEXT(a, in_session);
+    return a;
 }
 
-/* The deadline does not cover the attach itself, whose handle would be lost. */
+static int begin_attach(session *s, uint64_t serial, int fd, double deadline, fault *f)
+{
+    attachment *a = malloc(sizeof *a);
+    if (!a)
+        return FAIL(f, EIGMUX_ENOMEM, "out of memory");
+    *a = (attachment){.exchange.result = &a->grant, .serial = serial};
+    request r;
+    request_init(&r, METHOD_ATTACH);
+    const int code = link_send(&s->anchor, &a->exchange, &r, fd, deadline, f);
+    if (code == 0)
+        SLIST_INSERT_HEAD(&s->attached, a, in_session);
+    else
+        free(a);
+    return code;
+}
+
 static int attach(session *s, uint64_t serial, int fd, double deadline, int64_t *handle, fault *f)
 {
     TRY(open_anchor(s, deadline, f));
-    const attachment *known = find(s, serial);
-    if (known) {
-        *handle = known->handle;
-        return 0;
-    }
-    attachment *grown = realloc(s->attached, (s->attached_count + 1) * sizeof *grown);
-    if (!grown)
-        return FAIL(f, EIGMUX_ENOMEM, "out of memory");
-    s->attached = grown;
-    request r;
-    request_init(&r, METHOD_ATTACH);
-    grant granted = {0};
-    TRY(link_call(&s->anchor, &r, fd, &granted, INFINITY, f));
-    s->attached[s->attached_count++] = (attachment){serial, *handle = granted.handle};
-    return 0;
+    if (!find(s, serial))
+        TRY(begin_attach(s, serial, fd, deadline, f));
+    attachment *a = find(s, serial);
+    TRY(link_await(&s->anchor, &a->exchange, deadline, f));
+    if (a->exchange.fault.code != 0)
+        *f = a->exchange.fault;
+    *handle = a->grant.handle;
+    return a->exchange.fault.code;
 }
 
 int session_attach(session *s, uint64_t serial, int fd, double deadline, int64_t *handle, fault *f)
 {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     const int code = attach(s, serial, fd, deadline, handle, f);
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return code;
 }
 
 void session_detach_all(uint64_t serial)
 {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     for (session *s = LIST_FIRST(&sessions); s; s = LIST_NEXT(s, in_process)) {
         attachment *known = find(s, serial);
-        if (known) {
-            release(s, METHOD_DETACH, known->handle);
-            *known = s->attached[--s->attached_count];
-        }
+        if (known)
+            known->unwanted = true;
+        sweep(s);
     }
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
 }

@@ -17,9 +17,10 @@ int session_hold(session *s, fault *f);
 void session_free_buffer(session *s, int64_t handle);
 
 /* The daemon's handle for a region, which is attached at first use. `serial` tells it from every
- * other region that the process has had. May return LINK_EDOWN. */
+ * other region that the process has had. May return LINK_EDOWN. After a deadline the attach goes
+ * on, and the next call takes it up. */
 int session_attach(session *s, uint64_t serial, int fd, double deadline, int64_t *handle, fault *f);
-/* Detaches a region from every session. */
+/* Detaches a region from every session, without waiting for the daemon. */
 void session_detach_all(uint64_t serial);
 
 #endif

@@ -55,10 +55,18 @@ static void describe(eigmux_job *j, const eigmux_problem *p)
     j->found = p->found;
 }
 
+/* For a failure that leaves no job to report it. */
+static int keep_unserved(const fault *f)
+{
+    last_keep_route("");
+    return last_keep(f->code, f);
+}
+
 static int run(eigmux *mux, eigmux_job *j, fault *f)
 {
     if (job_plan(j, f) == 0 && !j->ended) {
-        TRY(connect_enter(&mux, f));
+        if (connect_enter(&mux, f) != 0)
+            return job_refuse(j, f);
         job_start(j, mux, f);
         job_settle(j);
         channel_unlock(mux);
@@ -70,7 +78,7 @@ int eigmux_solve(eigmux *mux, eigmux_problem *problem)
 {
     fault f;
     if (check_size(problem, &f) != 0)
-        return last_keep(f.code, &f);
+        return keep_unserved(&f);
     eigmux_job j;
     describe(&j, problem);
     return last_keep(run(mux, &j, &f), &f);
@@ -79,7 +87,8 @@ int eigmux_solve(eigmux *mux, eigmux_problem *problem)
 static int start(eigmux *mux, eigmux_job *j, fault *f)
 {
     TRY(job_plan(j, f));
-    TRY(connect_enter(&mux, f));
+    if (connect_enter(&mux, f) != 0)
+        return job_refuse(j, f);
     const int code = job_start(j, mux, f);
     if (code == 0) {
         LIST_INSERT_HEAD(&mux->submitted, j, in_channel);
@@ -96,9 +105,12 @@ static int submit(eigmux *mux, const eigmux_problem *problem, eigmux_job **job, 
     *job = NULL;
     TRY(check_size(problem, f));
     eigmux_job *j = malloc(sizeof *j);
-    if (!j)
-        return FAIL(f, EIGMUX_ENOMEM, "out of memory");
-    describe(j, problem);
+    eigmux_job unsent;
+    describe(j ? j : &unsent, problem);
+    if (!j) {
+        (void)FAIL(f, EIGMUX_ENOMEM, "out of memory");
+        return job_refuse(&unsent, f);
+    }
     const int code = start(mux, j, f);
     if (code == 0)
         *job = j;
@@ -110,10 +122,10 @@ static int submit(eigmux *mux, const eigmux_problem *problem, eigmux_job **job, 
 int eigmux_submit(eigmux *mux, eigmux_problem *problem, eigmux_job **job)
 {
     fault f;
-    return last_keep(submit(mux, problem, job, &f), &f);
+    return submit(mux, problem, job, &f) == 0 ? 0 : keep_unserved(&f);
 }
 
-static int await(eigmux_job *j, fault *f)
+static int settle(eigmux_job *j, fault *f)
 {
     if (!j)
         return FAIL(f, EIGMUX_EINVAL, "job is NULL");
@@ -121,13 +133,13 @@ static int await(eigmux_job *j, fault *f)
     job_settle(j);
     LIST_REMOVE(j, in_channel);
     channel_release(j->mux);
-    return job_result(j, f);
+    return 0;
 }
 
 int eigmux_wait(eigmux_job *job)
 {
     fault f;
-    const int code = last_keep(await(job, &f), &f);
+    const int code = settle(job, &f) == 0 ? last_keep(job_result(job, &f), &f) : keep_unserved(&f);
     free(job);
     return code;
 }

@@ -73,6 +73,10 @@ static int name_in_region(eigmux *mux, const void *memory, double deadline, oper
     if (!heap_locate(memory, &found))
         return FAIL(f, EIGMUX_EINVAL, "an array was freed while a job was using it");
     o->offset = (int64_t)found.offset;
+    const int code = session_attach(mux->session, found.serial, found.fd, deadline, &o->handle, f);
+    if (code != EIGMUX_ELIMIT)
+        return code;
+    heap_trim(); /* our own empty regions may be what fills the daemon's limit */
     return session_attach(mux->session, found.serial, found.fd, deadline, &o->handle, f);
 }
 

@@ -74,8 +74,8 @@ int stream_run(eigmux *mux, method what, eigmux_type type, size_t n,
     memcpy(whole.stage.arrays, arrays, (SLOT_C + 1) * sizeof *arrays);
     if (job_plan(&whole, f) != 0 || whole.ended)
         return job_result(&whole, f);
-    TRY(check_buffers(&whole.stage, f));
-    TRY(connect_enter(&mux, f));
+    if (check_buffers(&whole.stage, f) != 0 || connect_enter(&mux, f) != 0)
+        return job_refuse(&whole, f);
     const int code = run_pieces(&whole, mux, f);
     channel_unlock(mux);
     return code;

@@ -1,15 +1,18 @@
 """What libeigmux's callers see of restarts, deadlines and closing."""
 
+import contextlib
 import ctypes
 import os
+import select
 import signal
+import socket
 import threading
 
 import numpy as np
 import pytest
 from support.daemon import Daemon, wait_until
-from support.library import Connection, last_error, lib, shared_copy
-from support.wire import E, Wire, assert_values, inline, pencil
+from support.library import Array, Connection, Problem, last_error, lib, shared_copy
+from support.wire import E, Wire, assert_values, inline, memfd, pencil
 
 
 def status_of(daemon):
@@ -21,6 +24,55 @@ def kill_serving_process(daemon):
     starts = daemon.log().count("ready on")
     os.kill(status_of(daemon)["pid"], signal.SIGKILL)
     wait_until(lambda: daemon.log().count("ready on") > starts, 120)
+
+
+@contextlib.contextmanager
+def frozen(daemon):
+    pid = status_of(daemon)["pid"]
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.kill(pid, signal.SIGCONT)
+
+
+def release_soon(faulty):
+    threading.Timer(0.2, faulty.switch, ["hold", False]).start()
+
+
+class Relay:
+    """Passes bytes between clients and a daemon, so that a test can break a link."""
+
+    def __init__(self, path, daemon):
+        self.listener = socket.create_server(str(path), family=socket.AF_UNIX)
+        self.links = []
+        threading.Thread(target=self.accept, args=[daemon], daemon=True).start()
+
+    def accept(self, daemon):
+        with contextlib.suppress(OSError):
+            while True:
+                link = self.listener.accept()[0], socket.socket(socket.AF_UNIX)
+                link[1].connect(str(daemon.socket))
+                self.links.append(link)
+                threading.Thread(target=self.carry, args=link, daemon=True).start()
+
+    @staticmethod
+    def carry(client, daemon):
+        peers = {client: daemon, daemon: client}
+        with client, daemon, contextlib.suppress(OSError):
+            while daemon in peers:
+                source = select.select(list(peers), [], [])[0][0]
+                data, fds, _, _ = socket.recv_fds(source, 1 << 14, 1)
+                if data:
+                    socket.send_fds(peers[source], [data], fds)
+                else:
+                    peers.pop(source).shutdown(socket.SHUT_WR)
+                for fd in fds:
+                    os.close(fd)
+
+    def close(self):
+        self.listener.shutdown(socket.SHUT_RDWR)
+        self.listener.close()
 
 
 @pytest.fixture
@@ -101,6 +153,98 @@ def test_a_deadline_does_not_return_shared_arrays_that_are_in_use(faulty, mux):
     assert_values(w, values)
 
 
+def test_a_deadline_under_back_pressure_leaves_the_other_jobs_alone(faulty, mux):
+    a, b, values = pencil(30)
+    shared, w, spare = shared_copy(a), np.zeros(30), np.zeros(30)
+    faulty.switch("hold")
+    wait = mux.submit(30, a=shared, b=b, w=w, jobz=b"V")
+    faulty.await_solves(1)
+    waits = []
+    while not last_error().endswith("before the request was sent"):
+        waits.append(mux.submit(30, a=a, b=b, w=spare, deadline=0.05))
+    assert {each() for each in waits} == {E.DEADLINE}
+    faulty.switch("hold", on=False)
+    assert wait() == 0
+    assert_values(w, values)
+    assert mux.solve(30, a=a, b=b, w=spare) == 0
+    assert_values(spare, values)
+
+
+@pytest.mark.parametrize("accident", ["cut", "garbled"])
+@pytest.mark.parametrize("place", ["buffer", "shared"])
+def test_a_broken_link_neither_repeats_nor_outruns_a_job(faulty, tmp_path, accident, place):
+    a, b, values = pencil(20)
+    w = shared_copy(np.zeros(20)) if place == "shared" else np.zeros(20)
+    relay = Relay(tmp_path / "s", faulty)
+    with contextlib.closing(relay), Connection(tmp_path / "s") as mux:
+        a = mux.buffer(a.nbytes) if place == "buffer" else a
+        faulty.switch("hold")
+        wait = mux.submit(20, a=a, b=b, w=w, jobz=b"V")
+        faulty.await_solves(1)
+        client, daemon = relay.links[0]
+        if accident == "cut":
+            daemon.shutdown(socket.SHUT_WR)
+        else:
+            client.send(b"?")
+        release_soon(faulty)
+        assert wait() == E.LOST and "may have been written" in last_error()
+        if place == "shared":
+            assert_values(w, values)
+        else:
+            lib.eigmux_buffer_free(a)
+        assert status_of(faulty)["jobs_done"] == faulty.log().count("faulty: solve") == 1
+
+
+def test_a_deadline_covers_attaching_and_detaching(faulty, mux):
+    for n in (100, 100, 600):
+        a, b, values = pencil(n)
+        w = np.zeros(n)
+        with frozen(faulty):
+            assert mux.solve(n, a=a, b=b, w=w, deadline=0.1) == E.DEADLINE
+        assert mux.solve(n, a=a, b=b, w=w) == 0
+        assert_values(w, values)
+
+
+def test_a_deadline_covers_reconnecting_and_a_full_backlog(tmp_path):
+    a, w = np.eye(2), np.zeros(2)
+    with Daemon("cpu", socket=tmp_path / "s") as daemon:
+        mux = Connection(daemon.socket)
+        pid = status_of(daemon)["pid"]
+        os.kill(pid, signal.SIGSTOP)
+        wait = mux.submit(2, a=a, w=w, deadline=0.5)
+        daemon.process.send_signal(signal.SIGSTOP)
+        os.kill(pid, signal.SIGKILL)
+        try:
+            assert wait() == E.DEADLINE
+        finally:
+            daemon.process.send_signal(signal.SIGCONT)
+        wait_until(lambda: daemon.log().count("ready on") == 2)
+    deaf = socket.create_server(str(tmp_path / "s"), family=socket.AF_UNIX, backlog=0)
+    with mux, deaf, Wire(tmp_path / "s"):
+        assert mux.solve(2, a=a, w=w, deadline=0.1) == E.DEADLINE
+
+
+def test_empty_regions_make_way_at_the_daemon_s_limit():
+    with Daemon("cpu") as daemon, Wire(daemon.socket) as hog, Connection(daemon.socket) as mux:
+        assert mux.solve(1000, a=np.zeros((1000, 1000)), w=np.zeros(1000)) == 0
+        room = hog.call("hello")["limits"]["region_bytes"] - hog.call("status")["region_bytes"]
+        with open(memfd(room - (8 << 20))) as sparse:
+            hog.call("attach", fds=[sparse.fileno()])
+        assert mux.solve(1300, a=np.zeros((1300, 1300)), w=np.zeros(1300)) == 0, last_error()
+
+
+def test_an_inherited_connection_sets_info_and_no_route(mux):
+    a, w, info = np.eye(2), np.zeros(2), np.zeros(1, np.int32)
+    assert mux.solve(2, a=a, w=w) == 0
+    problem = Problem(size=ctypes.sizeof(Problem), n=2, info=info.ctypes.data)
+    problem.a, problem.w = Array(host=a.ctypes.data), Array(host=w.ctypes.data)
+    lib.eigmux_last_route.restype = ctypes.c_char_p
+    if (child := os.fork()) == 0:
+        status = lib.eigmux_solve(mux.mux, ctypes.byref(problem))
+        os._exit((status, info[0], lib.eigmux_last_route()) != (E.LOST, E.LOST, b""))
+    assert os.waitpid(child, 0)[1] == 0
+
+
 def test_close_cancels_what_is_queued_and_awaits_what_runs(faulty, mux):
     a, b, values = pencil(20)
     results = np.zeros((4, 20))
@@ -150,6 +294,22 @@ def test_sigterm_finishes_the_jobs_in_hand(faulty):
         assert_values(busy.result(request)["w"], values)
     assert faulty.process.wait(30) == 0
     assert not faulty.socket.exists()
+
+
+def test_sigterm_keeps_a_result_when_a_later_job_needs_new_memory(faulty, mux):
+    (a, b, values), w = pencil(100), np.zeros(100)
+    faulty.switch("hold")
+    wait = mux.submit(100, a=a, b=b, w=w)
+    faulty.await_solves(1)
+    with Wire(faulty.socket) as idle:
+        idle.call("hello")
+        faulty.process.terminate()
+        assert idle.receive() is None
+    release_soon(faulty)
+    assert mux.solve(1500, a=np.zeros((1500, 1500)), w=np.zeros(1500)) == E.NODAEMON
+    assert wait() == 0
+    assert_values(w, values)
+    assert faulty.process.wait(30) == 0
 
 
 def test_a_daemon_that_has_gone_is_reported_and_a_new_one_is_found(tmp_path):

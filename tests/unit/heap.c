@@ -72,6 +72,17 @@ CASE(a_small_block_does_not_hold_a_large_region)
     heap_trim();
 }
 
+CASE(empty_regions_take_a_small_part_of_the_daemon_s_limit)
+{
+    heap_heed_limit(64 << 20);
+    char *kept = allocate(4 << 20), *dropped = allocate(5 << 20);
+    heap_free(kept);
+    heap_free(dropped);
+    assert_true(heap_locate(kept, &(heap_place){0}));
+    assert_false(heap_locate(dropped, &(heap_place){0}));
+    heap_trim();
+}
+
 CASE(a_file_size_limit_gives_an_error_and_no_signal)
 {
     struct rlimit before;
@@ -93,6 +104,7 @@ int main(void)
         cmocka_unit_test(blocks_never_overlap),
         cmocka_unit_test(a_freed_region_is_used_again_and_an_abandoned_one_never),
         cmocka_unit_test(a_small_block_does_not_hold_a_large_region),
+        cmocka_unit_test(empty_regions_take_a_small_part_of_the_daemon_s_limit),
         cmocka_unit_test(a_file_size_limit_gives_an_error_and_no_signal),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
