@@ -84,7 +84,7 @@ def test_a_path_that_is_too_long(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["--backend", "gpu"], 'takes auto, cuda or cpu, not "gpu"'),
+        (["--backend", "gpu"], 'takes auto, cuda, cusolver or cpu, not "gpu"'),
         (["--devices", "0,,1"], "--devices takes"),
         (["--devices", "0,0"], "--devices takes"),
         (["--backend", "cpu", "--devices", "3"], "--devices names 3"),
