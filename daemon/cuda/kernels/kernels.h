@@ -14,6 +14,7 @@ extern "C" {
 /* What the stages have found out about one problem. It starts as zeros. */
 typedef struct findings {
     double largest;  /* of the standard matrix's components, before it is scaled */
+    double shift; /* added to its diagonal, after scaling */
     int nonfinite;   /* the input */
     int overflowed;  /* the standard matrix or a result */
     int unconverged; /* the eigensolver's INFO */
@@ -27,7 +28,7 @@ typedef struct pencils {
     char uplo, jobz; /* the client's: the stages always factor B as L Lᴴ */
     void *a;         /* A, then the standard matrix C, and in the end the vectors */
     void *b;         /* B, then L; NULL for the standard problem */
-    void *w;         /* C's eigenvalues, as scaled; `ld` for each problem */
+    void *w;         /* C's eigenvalues, as scaled and shifted; `ld` for each problem */
     findings *findings;
     int *minors; /* the factorization's INFO; zeros at first */
 } pencils;

@@ -36,7 +36,7 @@ template <class T> __global__ void inspect(const pencils p)
     const int j = blockIdx.x, member = blockIdx.y;
     const bool is_factor = blockIdx.z;
     const T *column = column_of<T>(p, is_factor ? p.b : p.a, member, j);
-    bool finite = isfinite(ldexp(eigenvalue<T>(p, member, j), -scaling_of(p.findings[member])));
+    bool finite = isfinite(unscaled(eigenvalue<T>(p, member, j), p.findings[member]));
     if (is_factor || p.jobz == 'V')
         for (int i = (is_factor ? j : 0) + threadIdx.x; i < p.n; i += THREADS)
             finite &= is_finite(column[i]);
@@ -77,7 +77,7 @@ template <class T> __global__ void store(const pencils p, const Client<T> client
     const int rank = rank_of<T>(p, member, j);
     if (threadIdx.x == 0)
         client.w.write(member, rank, 0,
-                       ldexp(eigenvalue<T>(p, member, j), -scaling_of(p.findings[member])));
+                       unscaled(eigenvalue<T>(p, member, j), p.findings[member]));
     if (client.vectors.array.data)
         for (int i = threadIdx.x; i < p.n; i += THREADS)
             client.vectors.write(member, i, rank, column_of<T>(p, p.a, member, j)[i]);

@@ -61,6 +61,12 @@ INLINE int scaling_of(const findings &found)
     return found.largest > 0 ? SCALED_EXPONENT - ilogb(found.largest) : 0;
 }
 
+// An eigenvalue of the scaled and shifted matrix, as the client's.
+template <class R> INLINE R unscaled(R eigenvalue, const findings &found)
+{
+    return ldexp(eigenvalue - R(found.shift), -scaling_of(found));
+}
+
 // Multiplies by a power of two, which need not itself be representable.
 template <class T> struct Scaling {
     Real<T> first, second;

@@ -111,15 +111,6 @@ template <class T> INLINE Real<T> dot_add(T a, T b, Real<T> c)
         return fma(a, b, c);
 }
 
-// For an x whose square is in range.
-template <class T> INLINE T inverse(T x)
-{
-    if constexpr (IS_COMPLEX<T>)
-        return conjugate(x) * (1 / dot_add(x, x, 0));
-    else
-        return 1 / x;
-}
-
 // Calls `function` with a value of the type.
 template <class Function> cudaError_t with_type(eigmux_type type, Function function)
 {

@@ -18,8 +18,9 @@ template <class T, int R, int C> struct Columns {
     }
 
     // Multiplies by a triangle of order n or by its inverse, one column of it at a time.
-    // matrix.column(k) is asked for once for each k, in the order of the sweep, and
-    // matrix.pivot(i) is the inverse of a diagonal entry. Rows from n on end undefined.
+    // matrix.panel(k) gives PANEL columns from k on, LD apart, and is asked for each panel once, in
+    // the order of the sweep. matrix.pivot(i) is the inverse of a diagonal entry. Rows from n on end
+    // undefined.
     template <bool BELOW, bool INVERSE, class Matrix> INLINE void sweep(Matrix &matrix, int n)
     {
         constexpr bool ASCENDING = BELOW == INVERSE;
@@ -28,10 +29,17 @@ template <class T, int R, int C> struct Columns {
             const int group = ASCENDING ? turn : R - 1 - turn;
             const int steps = min(n - group * WARP, WARP);
             const T pivot = INVERSE && lane() < steps ? matrix.pivot(group * WARP + lane()) : T{};
+            const int panels = ceiling(steps, Matrix::PANEL);
 #pragma unroll 1
-            for (int step = 0; step < steps; step++) {
-                const int k = ASCENDING ? step : steps - 1 - step;
-                eliminate<BELOW, INVERSE>(matrix.column(group * WARP + k), group, k, pivot);
+            for (int p = 0; p < panels; p++) {
+                const int first = (ASCENDING ? p : panels - 1 - p) * Matrix::PANEL;
+                const int width = min(steps - first, Matrix::PANEL);
+                const T *panel = matrix.panel(group * WARP + first) + lane();
+#pragma unroll(sizeof(x) <= 64 ? 4 : 1)
+                for (int step = 0; step < width; step++) {
+                    const int k = ASCENDING ? step : width - 1 - step;
+                    eliminate<BELOW, INVERSE>(panel + k * Matrix::LD, group, first + k, pivot);
+                }
             }
 #pragma unroll
             for (int c = 0; INVERSE && c < C; c++)
@@ -75,7 +83,7 @@ template <class T, int R, int C> struct Columns {
 #pragma unroll
         for (int r = 0; r < R; r++)
             if (BELOW ? r >= group : r <= group)
-                f[r] = column[r * WARP + lane()];
+                f[r] = column[r * WARP];
         const bool reached = BELOW ? lane() > k : lane() < k;
 #pragma unroll
         for (int c = 0; c < C; c++) {

@@ -132,7 +132,7 @@ cudaError_t merge_level(const pencils &p, const division &dc, int level, double 
         return Launch{grid, threads, stream, bytes};
     };
     TRY_CUDA(
-        launch(find_roots<LANES>, by_groups(ROOT_THREADS, width * S::ROW_BYTES), p, dc, width));
+        launch(find_roots<LANES>, by_groups(ROOT_THREADS, width * S::ROOT_ROW_BYTES), p, dc, width));
     TRY_CUDA(launch(recompute_z<LANES>, by_groups(THREADS, 0), p, dc, width));
     return launch(form_vectors<LANES>, by_groups(THREADS, 0), p, dc, width, update);
 }

@@ -29,13 +29,14 @@ template <class T, int R> class Fused
         typename Reduction::Shared reduction;
     };
     struct Square {
+        static constexpr int PANEL = WARP, LD = Fused::LD;
         T *entries;
 
         INLINE T &operator()(int i, int j) const
         {
             return entries[j * LD + i];
         }
-        INLINE const T *column(int j) const
+        INLINE const T *panel(int j) const
         {
             return &entries[j * LD];
         }
@@ -222,7 +223,7 @@ template <class T, int R> class Fused
 
     INLINE Real<T> eigenvalue(int j) const
     {
-        return ldexp(Real<T>(leaf.state[MergeState::EIGENVALUE][j]), -scaling_of(shared.found));
+        return unscaled(Real<T>(leaf.state[MergeState::EIGENVALUE][j]), shared.found);
     }
 
     INLINE void inspect()

@@ -22,11 +22,18 @@ INLINE void cluster_barrier()
     asm volatile("barrier.cluster.arrive;\nbarrier.cluster.wait;" ::: "memory");
 }
 
-// To about 20 bits.
+// These two are good to about 20 bits.
 INLINE double rough_reciprocal(double x)
 {
     double r;
     asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(r) : "d"(x));
+    return r;
+}
+
+INLINE double rough_inverse_root(double x)
+{
+    double r;
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(r) : "d"(x));
     return r;
 }
 
@@ -59,6 +66,23 @@ template <int COUNT> INLINE void store_relaxed(Words<COUNT> *to, Words<COUNT> x)
 INLINE uint32_t shared_address(const void *pointer)
 {
     return uint32_t(__cvta_generic_to_shared(pointer));
+}
+
+// Starts a copy of 16 bytes from global to shared memory.
+INLINE void fetch(void *to, const void *from)
+{
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(to)), "l"(from) : "memory");
+}
+
+INLINE void close_fetches()
+{
+    asm volatile("cp.async.commit_group;" ::: "memory");
+}
+
+// Waits for all but the last PENDING groups that this thread has closed.
+template <int PENDING> INLINE void await_fetches()
+{
+    asm volatile("cp.async.wait_group %0;" ::"n"(PENDING) : "memory");
 }
 
 // The same place in the shared memory of another block of the cluster.
@@ -102,14 +126,6 @@ struct Arrivals {
                          : "memory");
             count_spin(spins);
         }
-    }
-    // From global memory to this block's shared memory, in multiples of 16 bytes.
-    INLINE void fetch(void *to, const void *from, int bytes)
-    {
-        asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], "
-                     "[%1], %2, [%3];" ::"r"(shared_address(to)),
-                     "l"(from), "r"(bytes), "r"(shared_address(this))
-                     : "memory");
     }
     // To `block`'s copy of `to`, where its copy of this barrier counts it.
     template <int COUNT> INLINE void send(int block, Words<COUNT> *to, Words<COUNT> x)

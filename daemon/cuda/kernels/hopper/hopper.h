@@ -24,7 +24,7 @@ typedef struct sweep {
     eigmux_type type;
     bool below, inverse;
     int rows, columns, count;
-    view f; /* each column is aligned, and can be read up to a multiple of 32 rows */
+    view f; /* each column is aligned to 16 bytes, and can be read up to a multiple of them */
     view x; /* in and out */
     /* Optional, for an inverse: the inverses of the diagonal. Otherwise F's is used, and real. */
     view pivots;

@@ -11,6 +11,7 @@
 #pragma once
 
 #include "daemon/cuda/kernels/hopper/exchange.cuh"
+#include "daemon/cuda/kernels/hopper/quick.cuh"
 #include "daemon/cuda/kernels/problem.cuh"
 
 // A team has WARPS warps, whose threads hold R rows each of C columns, the first SPILLED of them
@@ -46,12 +47,17 @@ template <class T> struct Reflector {
     // A column whose squares are near underflow is negligible, since the matrix is scaled.
     static INLINE Reflector from(T alpha, Real<T> tail)
     {
-        constexpr Real<T> NEGLIGIBLE = IS_SINGLE<T> ? 0x1p-80 : 0x1p-600;
-        if (tail + imag(alpha) * imag(alpha) <= NEGLIGIBLE)
+        constexpr double NEGLIGIBLE = IS_SINGLE<T> ? 0x1p-80 : 0x1p-600;
+        const double re = real(alpha), im = imag(alpha), rest = fma(im, im, double(tail));
+        const double square = fma(re, re, rest), per_norm = inverse_root(square);
+        const double norm = square_root(square, per_norm), sign = copysign(1.0, re);
+        const double gap = fabs(re) + norm; // the real part of α − β, but for its sign
+        const double per_gap = IS_COMPLEX<T> ? reciprocal(fma(gap, gap, im * im)) : reciprocal(gap);
+        if (rest <= NEGLIGIBLE)
             return {T{}, T{}, real(alpha)};
-        const Real<T> beta = -copysign(sqrt(dot_add(alpha, alpha, tail)), real(alpha));
-        const T gap = alpha - make<T>(beta);
-        return {make<T>(-real(gap) / beta, -imag(gap) / beta), inverse(gap), beta};
+        return {make<T>(fma(fabs(re), per_norm, 1.0), sign * im * per_norm),
+                make<T>(sign * (IS_COMPLEX<T> ? gap * per_gap : per_gap), -im * per_gap),
+                Real<T>(-sign * norm)};
     }
 };
 

@@ -34,11 +34,14 @@ class MergeState
         NUMBERS
     };
     enum Index { SOURCE, LEADER, UPPER, INDICES };
-    static constexpr int ROW_BYTES = (NUMBERS + (INDICES + 1) / 2) * sizeof(double);
+    // The last two arrays are not needed until the roots are known.
+    static constexpr int INDEX_BYTES = ceiling<int>(INDICES, 2) * sizeof(double);
+    static constexpr int ROW_BYTES = INDEX_BYTES + NUMBERS * sizeof(double);
+    static constexpr int ROOT_ROW_BYTES = INDEX_BYTES + ANCHOR * sizeof(double);
 
     INLINE MergeState(void *memory, int all_rows)
-        : numbers(static_cast<double *>(memory)),
-          indices(reinterpret_cast<int *>(numbers + NUMBERS * all_rows)), rows(all_rows)
+        : numbers(static_cast<double *>(memory) + INDEX_BYTES / sizeof(double) * all_rows),
+          indices(static_cast<int *>(memory)), rows(all_rows)
     {
     }
     INLINE MergeState from(int row) const
@@ -211,7 +214,7 @@ struct Merge {
             tail = fma(u, s[S::TAIL][p], tail);
             rank += other < value || (other == value && p < j);
         }
-        const double scale = rsqrt(lane_sum<LANES>(square));
+        const double scale = inverse_root(lane_sum<LANES>(square));
         head = lane_sum<LANES>(head), tail = lane_sum<LANES>(tail), rank = lane_sum<LANES>(rank);
         if (count > 0 && lane() % LANES == 0) {
             s[S::EIGENVALUE][rank] = value;

@@ -6,17 +6,10 @@
 // rest, and solves the quadratic. That converges cubically, inside a bracket.
 #pragma once
 
-#include "daemon/cuda/kernels/hopper/hardware.cuh"
+#include "daemon/cuda/kernels/hopper/quick.cuh"
 #include "daemon/cuda/kernels/warp.cuh"
 
 #include <cfloat>
-
-// To a unit in the last place, for an x well inside the range.
-INLINE double reciprocal(double x)
-{
-    const double r = rough_reciprocal(x), e = fma(-x, r, 1.0);
-    return fma(r, fma(e, e, e), r);
-}
 
 // Poles ascend, but for those of weight 0, which are far away. The weights sum to at most 1.
 struct Secular {
@@ -61,7 +54,7 @@ INLINE double model_root(const Terms &c, double weight, double y)
     const double kappa = c.slope > 0 ? c.bend * reciprocal(c.slope) : 0;
     const double a = fma(-kappa, c.value, c.slope);
     const double b = fma(weight, kappa, fma(-a, y, c.value)), g = weight * fma(kappa, y, 1.0);
-    const double root = sqrt(fma(b, b, 4 * a * g));
+    const double square = fma(b, b, 4 * a * g), root = square * inverse_root(square);
     return (b > 0 ? 2 * g : root - b) * reciprocal(b > 0 ? b + root : 2 * a);
 }
 
@@ -78,7 +71,7 @@ template <int LANES> INLINE Root secular_root(const Secular &s, int lower, int u
     double origin = done ? 0 : s.poles[lower], near = done ? 0 : s.weights[lower];
     double far = bounded ? s.weights[upper] : 0;
     const double gap = bounded ? s.poles[upper] - origin : 2.001 * s.rho;
-    const double constant = 1 / s.rho;
+    const double constant = reciprocal(s.rho);
 
     // The offset is side y, and the equation is mirrored so that it rises with y.
     double side = 1, y = gap / 2, low = 0, high = y;

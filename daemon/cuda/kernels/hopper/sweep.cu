@@ -16,28 +16,22 @@ template <class T> INLINE T *member_of(const view &array, int member)
 }
 
 template <class T, int R, bool BELOW, bool ASCENDING> struct Stream {
-    static constexpr int ROWS = R * WARP;
-    static constexpr int PANEL =
-        PANEL_BYTES / (ROWS * sizeof(T)) < WARP ? PANEL_BYTES / (ROWS * sizeof(T)) : WARP;
+    static constexpr int ROWS = R * WARP, FETCHED = 16 / sizeof(T);
+    static constexpr int FITTING = PANEL_BYTES / (ROWS * sizeof(T));
+    static constexpr int PANEL = FITTING < WARP ? FITTING : WARP, LD = ROWS;
     struct Shared {
         T panels[STAGES][PANEL][ROWS];
         T pivots[ROWS];
-        Arrivals arrivals[STAGES];
     };
 
     Shared &shared;
     const T *f;
-    int64_t ld;
-    int n, turn;
-    const T *panel;
+    int ld, n, turn;
 
     INLINE Stream(const sweep &s, int member)
-        : shared(*shared_memory<Shared>()), f(member_of<T>(s.f, member)), ld(s.f.ld), n(s.rows),
-          turn(0), panel(nullptr)
+        : shared(*shared_memory<Shared>()), f(member_of<T>(s.f, member)), ld(int(s.f.ld)), n(s.rows),
+          turn(0)
     {
-        if (threadIdx.x < STAGES)
-            shared.arrivals[threadIdx.x].open();
-        __syncthreads();
         for (int ahead = 0; ahead < STAGES - 1; ahead++)
             request(ahead);
         for (int i = threadIdx.x; s.inverse && i < n; i += blockDim.x)
@@ -46,21 +40,22 @@ template <class T, int R, bool BELOW, bool ASCENDING> struct Stream {
         __syncthreads();
     }
 
-    // Fetches the rows of a panel that lie in the triangle's groups of 32.
+    // Fetches the part of a panel that lies in the triangle, with a warp for each column.
     INLINE void request(int at_turn)
     {
         const int panels = ceiling(n, PANEL);
-        if (threadIdx.x >= WARP || at_turn >= panels)
-            return;
         const int first = (ASCENDING ? at_turn : panels - 1 - at_turn) * PANEL;
-        const int columns = min(n - first, PANEL), top = BELOW ? first / WARP * WARP : 0;
-        const int bytes = (ceiling(BELOW ? n : first + 1, WARP) * WARP - top) * sizeof(T);
-        Arrivals &arrivals = shared.arrivals[at_turn % STAGES];
-        if (lane() == 0)
-            arrivals.expect(columns * bytes);
-        if (lane() < columns)
-            arrivals.fetch(&shared.panels[at_turn % STAGES][lane()][top],
-                           &f[(first + lane()) * ld + top], bytes);
+        const int columns = at_turn < panels ? min(n - first, PANEL) : 0;
+        const int top = BELOW ? first : 0, bottom = BELOW ? n : first + columns;
+        for (int c = threadIdx.x / WARP; c < columns; c += blockDim.x / WARP) {
+            T *to = shared.panels[at_turn % STAGES][c] + lane() * FETCHED;
+            const T *from = f + (first + c) * ld + lane() * FETCHED;
+#pragma unroll
+            for (int i = 0; i < ROWS; i += WARP * FETCHED)
+                if (unsigned(i + lane() * FETCHED - top) < unsigned(bottom - top))
+                    fetch(to + i, from + i);
+        }
+        close_fetches();
     }
 
     INLINE T pivot(int i) const
@@ -68,15 +63,12 @@ template <class T, int R, bool BELOW, bool ASCENDING> struct Stream {
         return shared.pivots[i];
     }
 
-    INLINE const T *column(int k)
+    INLINE const T *panel(int)
     {
-        if (ASCENDING ? k % PANEL == 0 : k % PANEL == PANEL - 1 || k == n - 1) {
-            __syncthreads(); // every warp has left the panel that is fetched over next
-            request(turn + STAGES - 1);
-            shared.arrivals[turn % STAGES].await(turn / STAGES);
-            panel = shared.panels[turn++ % STAGES][0];
-        }
-        return panel + k % PANEL * ROWS;
+        await_fetches<STAGES - 2>();
+        __syncthreads(); // also, every warp has left the panel that is fetched over next
+        request(turn + STAGES - 1);
+        return shared.panels[turn++ % STAGES][0];
     }
 };
 

@@ -7,29 +7,33 @@
 namespace
 {
 
-// Each list ends with an empty stage. Shape's numbers are: warps in a team, rows of a thread,
-// columns of a team, teams in a block, rows left at the end, columns in shared memory.
-template <class T> const Stage *stages_of()
+// Fewer problems than this leave multiprocessors idle however they are spread.
+constexpr int LEAST_BATCH = 16;
+
+// Shape's numbers are: warps in a team, rows of a thread, columns of a team, teams in a block, rows
+// left at the end, and columns in shared memory. Each list ascends, and ends with an empty stage.
+// A lone problem is spread out until exchanges cost more than arithmetic, and a batch is packed.
+template <class T> const Stage *stages_of(bool is_batch)
 {
     if constexpr (sizeof(T) < 16) {
-        static const Stage stages[] = {
-            IN_BLOCK<Shape<T, 1, 2, 4, 16, 0>>,
-            IN_BLOCK<Shape<T, 1, 4, 16, 8, 64>>,
-            IN_CLUSTER<Shape<T, 1, 8, 4, 8, 128>>,
-            IN_CLUSTER<Shape<T, 2, 8, 8, 4, 256>>,
-            IN_GRID<Shape<T, 8, 4, 8, 1, 512>>,
-            IN_GRID<Shape<T, 8, 8, 16, 1, 1024, sizeof(T) == 8 ? 10 : 0>>,
-            {},
-        };
-        return stages;
+        constexpr Stage UP_TO_512 = IN_CLUSTER<Shape<T, 2, 8, 8, 4, 256>>;
+        constexpr Stage UP_TO_1024 = IN_GRID<Shape<T, 4, 8, 8, 1, 512>>;
+        constexpr Stage UP_TO_1536 = IN_GRID<Shape<T, 8, 6, 12, 1, 1024>>;
+        constexpr Stage UP_TO_2048 = IN_GRID<Shape<T, 8, 8, 16, 1, 1536, sizeof(T) == 8 ? 10 : 0>>;
+        static const Stage lone[] = {IN_BLOCK<Shape<T, 1, 2, 8, 8, 0>>,
+                                     IN_CLUSTER<Shape<T, 1, 4, 4, 4, 64>>,
+                                     IN_CLUSTER<Shape<T, 1, 8, 4, 4, 128>>,
+                                     UP_TO_512, UP_TO_1024, UP_TO_1536, UP_TO_2048, {}};
+        static const Stage batch[] = {IN_BLOCK<Shape<T, 1, 2, 8, 8, 0>>,
+                                      IN_BLOCK<Shape<T, 1, 4, 16, 8, 64>>,
+                                      IN_CLUSTER<Shape<T, 1, 8, 8, 8, 128>>,
+                                      UP_TO_512, UP_TO_1024, UP_TO_1536, UP_TO_2048, {}};
+        return is_batch ? batch : lone;
     } else {
         static const Stage stages[] = {
-            IN_BLOCK<Shape<T, 1, 2, 8, 8, 0>>,
-            IN_CLUSTER<Shape<T, 1, 4, 4, 8, 64>>,
-            IN_CLUSTER<Shape<T, 2, 4, 4, 4, 128>>,
-            IN_GRID<Shape<T, 8, 2, 4, 1, 256>>,
-            IN_GRID<Shape<T, 8, 4, 8, 1, 512>>,
-            IN_GRID<Shape<T, 8, 6, 12, 1, 1024, 9>>,
+            IN_BLOCK<Shape<T, 1, 2, 8, 8, 0>>,        IN_CLUSTER<Shape<T, 1, 4, 4, 4, 64>>,
+            IN_CLUSTER<Shape<T, 2, 4, 4, 4, 128>>,    IN_GRID<Shape<T, 4, 4, 4, 1, 256>>,
+            IN_GRID<Shape<T, 8, 4, 8, 1, 512>>,       IN_GRID<Shape<T, 8, 6, 12, 1, 1024, 9>>,
             {},
         };
         return stages;
@@ -37,11 +41,11 @@ template <class T> const Stage *stages_of()
 }
 
 // Calls visit(stage, order) for each stage that a problem goes through, while that returns true.
-template <class Visit> bool each_stage(eigmux_type type, int n, Visit visit)
+template <class Visit> bool each_stage(eigmux_type type, int n, int count, Visit visit)
 {
     const Stage *stages = nullptr;
     with_type(type, [&](auto zero) {
-        stages = stages_of<decltype(zero)>();
+        stages = stages_of<decltype(zero)>(count >= LEAST_BATCH);
         return cudaSuccess;
     });
     for (int order = n; order > 0;) {
@@ -59,7 +63,7 @@ template <class Visit> bool each_stage(eigmux_type type, int n, Visit visit)
 
 bool tridiagonal_fits(eigmux_type type, int n, int multiprocessors)
 {
-    return each_stage(type, n, [=](const Stage &stage, int order) {
+    return each_stage(type, n, 1, [=](const Stage &stage, int order) {
         return ceiling(order, stage.block_columns) <= multiprocessors;
     });
 }
@@ -67,7 +71,7 @@ bool tridiagonal_fits(eigmux_type type, int n, int multiprocessors)
 size_t tridiagonal_slot_bytes(eigmux_type type, int n)
 {
     size_t bytes = 0;
-    each_stage(type, n, [&](const Stage &stage, int order) {
+    each_stage(type, n, 1, [&](const Stage &stage, int order) {
         bytes = std::max(bytes, (order - stage.last) * stage.slot_bytes);
         return true;
     });
@@ -77,7 +81,7 @@ size_t tridiagonal_slot_bytes(eigmux_type type, int n)
 cudaError_t tridiagonal_reduce(const pencils *p, const reduction *r, cudaStream_t stream)
 {
     cudaError_t error = cudaSuccess;
-    each_stage(p->type, p->n, [&](const Stage &stage, int order) {
+    each_stage(p->type, p->n, p->count, [&](const Stage &stage, int order) {
         error = stage.start(stage, *p, *r, order, stream);
         return error == cudaSuccess;
     });

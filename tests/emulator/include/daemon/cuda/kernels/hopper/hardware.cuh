@@ -24,6 +24,25 @@ inline double rough_reciprocal(double x)
     return 1 / x * (1 - 0x1p-20);
 }
 
+inline double rough_inverse_root(double x)
+{
+    return 1 / sqrt(x) * (1 - 0x1p-20);
+}
+
+inline void fetch(void *to, const void *from)
+{
+    assert((uintptr_t(to) | uintptr_t(from)) % 16 == 0);
+    memcpy(to, from, 16);
+}
+
+inline void close_fetches()
+{
+}
+
+template <int PENDING> void await_fetches()
+{
+}
+
 template <int COUNT> Words<COUNT> load_relaxed(const Words<COUNT> *from)
 {
     return *from;
@@ -53,12 +72,6 @@ struct alignas(8) Arrivals {
     {
         while (phase % 2 == wanted % 2)
             emulator::spin();
-    }
-    void fetch(void *to, const void *from, int bytes)
-    {
-        assert((uintptr_t(to) | uintptr_t(from) | bytes) % 16 == 0);
-        memcpy(to, from, bytes);
-        arrive(bytes);
     }
     template <int COUNT> void send(int block, Words<COUNT> *to, Words<COUNT> x)
     {
