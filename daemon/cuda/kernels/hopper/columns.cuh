@@ -2,7 +2,7 @@
 // Lane l holds rows l, l + 32, ... of each. A step needs one shuffle and no barrier.
 #pragma once
 
-#include "daemon/cuda/kernels/warp.cuh"
+#include "daemon/cuda/kernels/hopper/sums.cuh"
 
 template <class T, int R, int C> struct Columns {
     T x[C][R];

@@ -22,6 +22,17 @@ INLINE void cluster_barrier()
     asm volatile("barrier.cluster.arrive;\nbarrier.cluster.wait;" ::: "memory");
 }
 
+// The warp multiplies an 8 by 4 matrix by a 4 by 8 one. Lane l gives entry (l / 4, l % 4) of the
+// first and (l % 4, l / 4) of the second, and gets entries 2 (l % 4) and the next of row l / 4.
+INLINE double2 tensor_product(double a, double b)
+{
+    double2 d;
+    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %4};"
+                 : "=d"(d.x), "=d"(d.y)
+                 : "d"(a), "d"(b), "d"(0.0));
+    return d;
+}
+
 // These two are good to about 20 bits.
 INLINE double rough_reciprocal(double x)
 {

@@ -12,6 +12,7 @@
 
 #include "daemon/cuda/kernels/hopper/exchange.cuh"
 #include "daemon/cuda/kernels/hopper/quick.cuh"
+#include "daemon/cuda/kernels/hopper/sums.cuh"
 #include "daemon/cuda/kernels/problem.cuh"
 
 // A team has WARPS warps, whose threads hold R rows each of C columns, the first SPILLED of them

@@ -1,4 +1,4 @@
-// Divide and conquer in one block's shared memory, from single rows up, with all of a level's
+// Divide and conquer in one block's shared memory, from pairs of rows up, with all of a level's
 // merges side by side. Eight lanes take each eigenpair, and so a warp takes four columns of the
 // vectors.
 #pragma once
@@ -38,13 +38,16 @@ template <int R> class Leaf
                       bool with_vectors) const
     {
         if (const int i = threadIdx.x; i < n) {
-            const double torn = fabs(i > 0 ? e[i - 1] : before) + fabs(i < n - 1 ? e[i] : after);
-            state[MergeState::EIGENVALUE][i] = d[i] - torn;
-            state[MergeState::FIRST_ROW][i] = state[MergeState::LAST_ROW][i] = vectors[i] = 1;
+            const int top = i & -2, bottom = min(top + 1, n - 1);
+            const double above = top > 0 ? e[top - 1] : before, below = bottom < n - 1 ? e[bottom] : after;
+            if (top == bottom)
+                set_pair(i, d[i] - fabs(above) - fabs(below), 1, 1);
+            else
+                solve_two(i, d[top] - fabs(above), e[top], d[bottom] - fabs(below));
         }
         __syncthreads();
         bool converged = true;
-        for (int width = 2; width / 2 < n; width *= 2) {
+        for (int width = 4; width / 2 < n; width *= 2) {
             prepare(e, n, width);
             converged &= conquer(e, n, width, with_vectors);
             if (with_vectors)
@@ -55,6 +58,26 @@ template <int R> class Leaf
     }
 
   private:
+    INLINE void set_pair(int i, double eigenvalue, double first, double last) const
+    {
+        state[MergeState::EIGENVALUE][i] = eigenvalue;
+        state[MergeState::FIRST_ROW][i] = vectors[i % 2 * LD + (i & -2)] = first;
+        state[MergeState::LAST_ROW][i] = vectors[i % 2 * LD + (i | 1)] = last;
+    }
+
+    // Jacobi's rotation of [a b; b c]. An even row takes the lower eigenvalue.
+    INLINE void solve_two(int i, double a, double b, double c) const
+    {
+        const double gap = (c - a) / 2, square = fma(gap, gap, b * b);
+        const double radius = square_root(square, inverse_root(square));
+        const double tangent = fabs(b) > Merge::NEGLIGIBLE ? b * reciprocal(gap + copysign(radius, gap)) : 0;
+        const double cosine = inverse_root(fma(tangent, tangent, 1.0)), sine = tangent * cosine;
+        if (signbit(gap) == (i % 2 == 1))
+            set_pair(i, fma(-tangent, b, a), cosine, -sine);
+        else
+            set_pair(i, fma(tangent, b, c), sine, cosine);
+    }
+
     // A row past the end gets the last merge.
     INLINE Merge merge_of(int row, const double *e, int n, int width, int &begin) const
     {

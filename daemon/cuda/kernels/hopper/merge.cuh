@@ -69,6 +69,8 @@ class MergeState
 struct Merge {
     using S = MergeState;
     static constexpr double FAR = 1e100;
+    // Far below the scaled matrix's rounding. It keeps cubes of reciprocals in range.
+    static constexpr double NEGLIGIBLE = 1e-40;
 
     MergeState s;
     int size, half; // `half` rows are the first block's; the second may be empty
@@ -86,14 +88,13 @@ struct Merge {
         return 2 * fabs(coupling);
     }
 
-    // It follows the merge's own scale, as a graded matrix needs. The floor, far below the scaled
-    // matrix's rounding, keeps cubes of reciprocals in range.
+    // It follows the merge's own scale, as a graded matrix needs.
     INLINE double tolerance(const MergeState &halves) const
     {
         const double *d = halves[S::EIGENVALUE];
         const double largest = fmax(fmax(fabs(d[0]), fabs(d[half - 1])),
                                     fmax(fabs(d[half < size ? half : 0]), fabs(d[size - 1])));
-        return fmax(DBL_EPSILON * fmax(largest, rho()), 1e-40);
+        return fmax(DBL_EPSILON * fmax(largest, rho()), NEGLIGIBLE);
     }
 
     // Moves row i of the two sorted halves to its place among all, and drops a negligible z.

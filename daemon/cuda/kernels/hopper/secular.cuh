@@ -7,7 +7,7 @@
 #pragma once
 
 #include "daemon/cuda/kernels/hopper/quick.cuh"
-#include "daemon/cuda/kernels/warp.cuh"
+#include "daemon/cuda/kernels/hopper/sums.cuh"
 
 #include <cfloat>
 

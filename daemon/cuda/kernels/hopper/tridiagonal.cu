@@ -32,7 +32,7 @@ template <class T> const Stage *stages_of(bool is_batch)
     } else {
         static const Stage stages[] = {
             IN_BLOCK<Shape<T, 1, 2, 8, 8, 0>>,        IN_CLUSTER<Shape<T, 1, 4, 4, 4, 64>>,
-            IN_CLUSTER<Shape<T, 2, 4, 4, 4, 128>>,    IN_GRID<Shape<T, 4, 4, 4, 1, 256>>,
+            IN_CLUSTER<Shape<T, 2, 4, 8, 2, 128>>,    IN_GRID<Shape<T, 4, 4, 4, 1, 256>>,
             IN_GRID<Shape<T, 8, 4, 8, 1, 512>>,       IN_GRID<Shape<T, 8, 6, 12, 1, 1024, 9>>,
             {},
         };

@@ -19,6 +19,20 @@ inline void named_barrier(int number, int threads)
     emulator::block_barrier(number, threads, 0);
 }
 
+inline double2 tensor_product(double a, double b)
+{
+    double left[32], right[32];
+    memcpy(left, emulator::exchange(__double_as_longlong(a)), sizeof left);
+    memcpy(right, emulator::exchange(__double_as_longlong(b)), sizeof right);
+    const unsigned lane = threadIdx.x % 32;
+    double2 d = {};
+    for (int k = 0; k < 4; k++) {
+        d.x = fma(left[lane / 4 * 4 + k], right[lane % 4 * 8 + k], d.x);
+        d.y = fma(left[lane / 4 * 4 + k], right[lane % 4 * 8 + 4 + k], d.y);
+    }
+    return d;
+}
+
 inline double rough_reciprocal(double x)
 {
     return 1 / x * (1 - 0x1p-20);
