@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* Of each array. Large enough that starting the copying threads is a small part of a piece. */
+/* Of each array. Large enough that waking the copying threads is a small part of a piece. */
 enum { PIECE_BYTES = 32 << 20, IN_FLIGHT = 2 };
 
 static int start_piece(eigmux_job *piece, const eigmux_job *whole, int64_t first, int64_t length,

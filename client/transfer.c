@@ -1,24 +1,24 @@
 #include "client/transfer.h"
 
-#include <pthread.h>
+#include "client/crew.h"
+
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <sys/param.h>
 
-/* A thread is worth starting for THREAD_BYTES, and more than MAX_THREADS find no more bandwidth.
- * They take chunks in turn, which evens out the columns of a triangle. */
-enum { THREAD_BYTES = 1 << 20, MAX_THREADS = 8, CHUNK_BYTES = 256 << 10 };
+/* A thread is worth waking for THREAD_BYTES. They take chunks in turn, which evens out the columns
+ * of a triangle. */
+enum { THREAD_BYTES = 256 << 10, CHUNK_BYTES = 128 << 10 };
 
-typedef struct crew {
+typedef struct chunks {
     const transfer *list;
     int count;
     atomic_int_fast64_t next_chunk;
-} crew;
+} chunks;
 
-static void *take_chunks(void *argument)
+static void take_chunks(void *argument)
 {
-    crew *c = argument;
+    chunks *c = argument;
     int64_t chunks_before = 0, chunk = c->next_chunk++;
     for (const transfer *t = c->list; t < c->list + c->count; t++) {
         const int64_t elements = shape_elements(&t->shape);
@@ -29,7 +29,6 @@ static void *take_chunks(void *argument)
         }
         chunks_before += howmany(elements, step);
     }
-    return NULL;
 }
 
 static int threads_for(const transfer *list, int count)
@@ -40,25 +39,11 @@ static int threads_for(const transfer *list, int count)
     cpu_set_t allowed;
     if (bytes / THREAD_BYTES < 2 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
         return 1;
-    return (int)MIN(bytes / THREAD_BYTES, (size_t)MIN(CPU_COUNT(&allowed), (int)MAX_THREADS));
+    return (int)MIN(bytes / THREAD_BYTES, (size_t)MIN(CPU_COUNT(&allowed), CREW_HELPERS + 1));
 }
 
 void transfer_all(const transfer *list, int count)
 {
-    crew c = {list, count, 0};
-    const int wanted = threads_for(list, count) - 1;
-    pthread_t helpers[MAX_THREADS];
-    int started = 0;
-    if (wanted > 0) {
-        /* The program's signals must go to its own threads. */
-        sigset_t all, before;
-        sigfillset(&all);
-        pthread_sigmask(SIG_SETMASK, &all, &before);
-        while (started < wanted && pthread_create(&helpers[started], NULL, take_chunks, &c) == 0)
-            started++;
-        pthread_sigmask(SIG_SETMASK, &before, NULL);
-    }
-    take_chunks(&c);
-    while (started > 0)
-        pthread_join(helpers[--started], NULL);
+    chunks c = {list, count, 0};
+    crew_run(take_chunks, &c, threads_for(list, count) - 1);
 }

@@ -1,4 +1,4 @@
-/* Copies arrays, on several threads where they are large. No thread outlives the call. */
+/* Copies arrays, on several threads where they are large. */
 #ifndef CLIENT_TRANSFER_H
 #define CLIENT_TRANSFER_H
 

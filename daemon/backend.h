@@ -33,6 +33,9 @@ typedef struct backend {
     int (*start)(backend_capacity *capacity, fault *f);
     /* Optional: leaves every solve to the vendor's library. */
     void (*keep_to_library)(void);
+    /* For `auto`: whether LAPACK on one core answers a solve on host arrays sooner. It must not
+     * block. */
+    bool (*leaves_to_lapack)(int device, const request *r);
 
     /* A lane is used by one thread. Each `run` directly follows the `measure` of its request. */
     int (*lane_open)(int device, backend_lane **lane, fault *f);

@@ -8,16 +8,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* The largest orders that run on the loop, where handing a job to a lane and back would cost a
- * good part of its time, and that LAPACK on one core answers sooner than the GPU. */
-static const struct {
-    int64_t on_loop, on_cpu;
-} tiny_orders[SOLVER_TYPES] = {
-    [EIGMUX_FLOAT64] = {16, 64},
-    [EIGMUX_FLOAT32] = {16, 64},
-    [EIGMUX_COMPLEX128] = {16, 40},
-    [EIGMUX_COMPLEX64] = {16, 40},
-};
+/* Up to this order, handing a job to a lane and back would cost a good part of LAPACK's time. */
+enum { LOOP_ORDER = 16 };
 /* An add or a copy of this many bytes takes the loop less time than a launch takes the GPU. */
 enum { TINY_ARRAY_BYTES = 128 << 10 };
 
@@ -113,9 +105,10 @@ pool *engine_route(engine *e, const request *r, pool *chosen)
     if (!e->cpu)
         return chosen;
     const bool solve = r->method == METHOD_SOLVE;
-    if (solve ? r->n > tiny_orders[r->type].on_cpu : request_extent(r, SLOT_A) > TINY_ARRAY_BYTES)
+    if (solve ? chosen != e->cpu && !e->backend->leaves_to_lapack(chosen->device.ordinal, r)
+              : request_extent(r, SLOT_A) > TINY_ARRAY_BYTES)
         return chosen;
-    const bool brief = !solve || (r->n <= tiny_orders[r->type].on_loop && request_members(r) == 1);
+    const bool brief = !solve || (r->n <= LOOP_ORDER && request_members(r) == 1);
     return brief && e->has_loop_lane ? NULL : e->cpu;
 }
 

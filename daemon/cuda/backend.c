@@ -1,7 +1,9 @@
 /* The CUDA back end, and its choice of a route for each job. */
 #include "daemon/cuda/device.h"
-#include "daemon/cuda/route.h"
+#include "daemon/cuda/preload.h"
+#include "proto/wire.h"
 
+#include <stdatomic.h>
 #include <sys/param.h>
 
 /* A solve takes the first that serves it. */
@@ -13,7 +15,29 @@ static const route *const routes[] = {
     &cusolver_route,
 };
 
+/* The largest orders that LAPACK on one core answers sooner than our own kernels, and than
+ * cuSOLVER. */
+static const int lapack_orders[SOLVER_TYPES][2] = {[EIGMUX_FLOAT64] = {20, 64},
+                                                   [EIGMUX_FLOAT32] = {20, 64},
+                                                   [EIGMUX_COMPLEX128] = {16, 40},
+                                                   [EIGMUX_COMPLEX64] = {16, 40}};
+
+/* What each lane preloads is one type's share of one of these. */
+static const struct preload {
+    const route *way;
+    int n, count;
+} preloads[] = {
+    {&cusolver_route, 300, 1},
+#ifdef EIGMUX_HOPPER
+    {&onchip_route, 1537, 1},
+    {&onchip_route, 1025, 1},
+    {&onchip_route, 200, 24},
+#endif
+};
+
 static bool library_only;
+static atomic_bool has_fused_route[WIRE_DEVICES];
+static atomic_int lanes_opened[WIRE_DEVICES];
 
 static void keep_to_library(void)
 {
@@ -28,9 +52,40 @@ static const route *route_for(const backend_lane *lane, const request *r)
     return library_only ? &cusolver_route : *each;
 }
 
+static int lane_open(int device, backend_lane **lane, fault *f)
+{
+    TRY(cuda_lane_open(device, lane, f));
+    has_fused_route[device] = route_for(*lane, &(request){.n = 1}) != &cusolver_route;
+    const size_t index = (size_t)lanes_opened[device]++;
+    if (index >= SOLVER_TYPES * COUNT_OF(preloads))
+        return 0;
+    const struct preload *p = &preloads[index / SOLVER_TYPES];
+    const int code =
+        preload_solve(*lane, p->way, (eigmux_type)(index % SOLVER_TYPES), p->n, p->count, f);
+    if (code != 0)
+        cuda_lane_close(*lane);
+    return code;
+}
+
+/* The fused route takes a batch in about the time of one problem, and LAPACK needs as long for any
+ * order up to 8. */
+static bool leaves_to_lapack(int device, const request *r)
+{
+    const bool fused = has_fused_route[device];
+    const int64_t largest = lapack_orders[r->type][!fused], n = MAX(r->n, 8);
+    return r->n <= largest && (!fused || request_members(r) * n * n <= largest * largest);
+}
+
+static urgency urgency_of(const request *r)
+{
+    const size_t bytes = request_extent(r, SLOT_A);
+    return bytes <= 1 << 20 ? SHORT_JOB : bytes <= 32 << 20 ? MIDDLING_JOB : LONG_JOB;
+}
+
 static int measure(backend_lane *lane, const request *r, size_t *workspace, fault *f)
 {
     *workspace = 0;
+    TRY(cuda_lane_prioritize(lane, urgency_of(r), f));
     if (r->method != METHOD_SOLVE)
         return 0;
     return route_for(lane, r)->measure(lane, r, &lane->at_once, workspace, f);
@@ -68,10 +123,11 @@ static int run(backend_lane *lane, task *t, fault *f)
 const backend eigmux_backend = {
     .name = "cuda",
     .max_order = CUSOLVER_MAX_ORDER,
-    .warm_orders = (const int[]){3, 50, 100, 200, 600, 0},
+    .warm_orders = (const int[]){3, 50, 100, 200, 0},
     .start = cuda_start,
     .keep_to_library = keep_to_library,
-    .lane_open = cuda_lane_open,
+    .leaves_to_lapack = leaves_to_lapack,
+    .lane_open = lane_open,
     .lane_close = cuda_lane_close,
     .measure = measure,
     .run = run,

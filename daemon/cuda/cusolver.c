@@ -60,7 +60,7 @@ static int solve(backend_lane *lane, const task *t, int count, fault *f)
     bool sound;
 
     TRY(standard_load(lane, &p, t, f));
-    TRY(standard_factor(lane, &p, room, f));
+    TRY(standard_factor(lane, &p, t, room, f));
     TRY(standard_reduce(lane, &p, t->request->itype, blas_apply_factor, f));
     TRY(check_so_far(lane, &p, &sound, f));
     if (sound) {

@@ -4,14 +4,15 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-/* cuSOLVER's solves overlap little beyond this many. */
-enum { LANES = 8 };
+/* Small problems take a few multiprocessors each, so about this many fill the GPU. */
+enum { LANES = 16 };
 
 int cuda_start(backend_capacity *capacity, fault *f)
 {
     /* By default only eight streams run side by side. */
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", false);
-    *capacity = (backend_capacity){.lanes = LANES};
+    *capacity =
+        (backend_capacity){.lanes = getenv("TUNE_LANES") ? atoi(getenv("TUNE_LANES")) : LANES};
     const cudaError_t error = cudaGetDeviceCount(&capacity->devices);
     int driver = 0;
     cudaDriverGetVersion(&driver);
@@ -42,6 +43,10 @@ int cuda_open(int device, fault *f)
         {cudaDevAttrMemoryPoolsSupported, "stream-ordered allocation"},
     };
     TRY(use(device, f));
+    /* Waiting lanes would otherwise keep the loop and the clients from the cores. */
+    TRY(cuda_check(cudaSetDeviceFlags(getenv("TUNE_WAIT") ? (unsigned)atoi(getenv("TUNE_WAIT"))
+                                                          : cudaDeviceScheduleYield),
+                   "choosing how to wait", f));
     for (size_t i = 0; i < COUNT_OF(needs); i++) {
         int has;
         TRY(cuda_check(cudaDeviceGetAttribute(&has, needs[i].attribute, device), needs[i].name, f));

@@ -7,31 +7,62 @@
 
 /* Every whole H100 or H200 has this many multiprocessors. A slice of one may not fit a cluster. */
 enum { FULL_HOPPER = 114 };
+#define BLAS_BYTES ((size_t)8 << 20)
 
-static int create_handles(backend_lane *l, fault *f)
+int cuda_lane_prioritize(backend_lane *lane, urgency level, fault *f)
 {
-    TRY(cuda_check(cudaStreamCreateWithFlags(&l->stream, cudaStreamNonBlocking),
-                   "creating a stream", f));
+    if (lane->stream == lane->by_urgency[level])
+        return 0;
+    cudaStream_t s = lane->stream = lane->by_urgency[level];
+    const char *what = "setting a handle's stream";
+    TRY(cublas_check(cublasSetStream(lane->blas, s), s, what, f));
+    TRY(cublas_check(cublasSetWorkspace(lane->blas, lane->blas_room, BLAS_BYTES), s, what, f));
+    return cusolver_check(cusolverDnSetStream(lane->solver, s), s, what, f);
+}
+
+int cuda_lane_order(backend_lane *lane, cudaStream_t earlier, cudaStream_t later, fault *f)
+{
+    cudaError_t error = cudaEventRecord(lane->milestone, earlier);
+    if (error == cudaSuccess)
+        error = cudaStreamWaitEvent(later, lane->milestone, 0);
+    return cuda_lane_check(lane, error, "ordering streams", f);
+}
+
+/* CUDA's priorities rise downwards from 0. */
+static int create_streams(backend_lane *l, fault *f)
+{
+    const char *what = "creating a stream";
+    for (int level = 0; level < URGENCIES; level++)
+        TRY(cuda_check(
+            cudaStreamCreateWithPriority(&l->by_urgency[level], cudaStreamNonBlocking, -level),
+            what, f));
+    TRY(cuda_check(cudaStreamCreateWithPriority(&l->side, cudaStreamNonBlocking, 0), what, f));
+    return cuda_check(cudaEventCreateWithFlags(&l->milestone, cudaEventDisableTiming), what, f);
+}
+
+static int equip(backend_lane *l, fault *f)
+{
+    eigmux_device_info info;
+    TRY(cuda_describe(l->device, &info, f));
+    l->multiprocessors = (int)info.multiprocessors;
+    l->runs_own_kernels = info.compute_major == 9 && info.multiprocessors >= FULL_HOPPER;
+    TRY(create_streams(l, f));
     TRY(cuda_check(cudaMallocHost((void **)&l->mail, sizeof *l->mail), "pinning memory", f));
-    TRY(cublas_check(cublasCreate(&l->blas), l->stream, "creating a handle", f));
-    TRY(cublas_check(cublasSetStream(l->blas, l->stream), l->stream, "setting a handle's stream",
-                     f));
-    TRY(cusolver_check(cusolverDnCreate(&l->solver), l->stream, "creating a handle", f));
-    return cusolver_check(cusolverDnSetStream(l->solver, l->stream), l->stream,
-                          "setting a handle's stream", f);
+    TRY(cuda_alloc(l->device, BLAS_BYTES + LANE_OWN_BYTES, &l->blas_room, f));
+    l->own_workspace = l->blas_room + BLAS_BYTES;
+    TRY(cublas_check(cublasCreate(&l->blas), l->side, "creating a handle", f));
+    TRY(cusolver_check(cusolverDnCreate(&l->solver), l->side, "creating a handle", f));
+    return cuda_lane_prioritize(l, LONG_JOB, f);
 }
 
 int cuda_lane_open(int device, backend_lane **lane, fault *f)
 {
-    eigmux_device_info info;
     TRY(cuda_open(device, f));
-    TRY(cuda_describe(device, &info, f));
     *lane = calloc(1, sizeof **lane);
     if (!*lane)
         return FAIL(f, EIGMUX_ENOMEM, "out of memory");
-    (*lane)->multiprocessors = (int)info.multiprocessors;
-    (*lane)->runs_own_kernels = info.compute_major == 9 && info.multiprocessors >= FULL_HOPPER;
-    const int code = create_handles(*lane, f);
+    (*lane)->device = device;
+    const int code = equip(*lane, f);
     if (code != 0)
         cuda_lane_close(*lane);
     return code;
@@ -39,12 +70,19 @@ int cuda_lane_open(int device, backend_lane **lane, fault *f)
 
 void cuda_lane_close(backend_lane *lane)
 {
+    replay_free(&lane->replays);
     if (lane->solver)
         cusolverDnDestroy(lane->solver);
     if (lane->blas)
         cublasDestroy(lane->blas);
-    if (lane->stream)
-        cudaStreamDestroy(lane->stream);
+    if (lane->blas_room)
+        cuda_free(lane->device, lane->blas_room, BLAS_BYTES + LANE_OWN_BYTES);
+    if (lane->milestone)
+        cudaEventDestroy(lane->milestone);
+    if (lane->side)
+        cudaStreamDestroy(lane->side);
+    for (int level = 0; level < URGENCIES && lane->by_urgency[level]; level++)
+        cudaStreamDestroy(lane->by_urgency[level]);
     cudaFreeHost(lane->mail);
     free(lane->scratch.host_memory);
     free(lane);
@@ -65,7 +103,10 @@ int cuda_lane_plan_scratch(backend_lane *lane, scratch needed, fault *f)
 
 int cuda_lane_check(backend_lane *lane, cudaError_t launched, const char *what, fault *f)
 {
-    return launched == cudaSuccess ? 0 : cuda_lane_finish(lane, launched, what, f);
+    if (launched == cudaSuccess)
+        return 0;
+    TRY(cuda_check(cudaStreamSynchronize(lane->side), what, f));
+    return cuda_lane_finish(lane, launched, what, f);
 }
 
 int cuda_lane_finish(backend_lane *lane, cudaError_t launched, const char *what, fault *f)

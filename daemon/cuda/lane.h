@@ -4,9 +4,12 @@
 
 #include "daemon/cuda/error.h"
 #include "daemon/cuda/kernels/kernels.h"
+#include "daemon/cuda/replay.h"
 
 /* The most problems that a route takes at once. */
 enum { LANE_MEMBERS = 16384 };
+
+#define LANE_OWN_BYTES ((size_t)6 << 20)
 
 /* Pinned memory, for what the host must read. */
 typedef struct mail {
@@ -23,13 +26,23 @@ typedef struct scratch {
     size_t bytes, host_bytes;
 } scratch;
 
+typedef enum urgency { LONG_JOB, MIDDLING_JOB, SHORT_JOB, URGENCIES } urgency;
+
 struct backend_lane {
-    cudaStream_t stream;
+    int device;
+    /* Short jobs' kernels go ahead of long jobs'. `stream` is the present job's, and the handles'.
+     */
+    cudaStream_t stream, by_urgency[URGENCIES];
+    cudaStream_t side; /* for copies that overlap the solve */
+    cudaEvent_t milestone;
     cublasHandle_t blas;
     cusolverDnHandle_t solver;
     int multiprocessors;
     bool runs_own_kernels;
     mail *mail;
+    /* Memory that never moves, as graphs need: cuBLAS's, and a workspace of LANE_OWN_BYTES. */
+    char *blas_room, *own_workspace;
+    replays replays;
 
     /* For the request that was last measured. The scratch's `memory` is in its workspace. */
     int at_once;
@@ -38,6 +51,9 @@ struct backend_lane {
 
 int cuda_lane_open(int device, backend_lane **lane, fault *f);
 void cuda_lane_close(backend_lane *lane);
+int cuda_lane_prioritize(backend_lane *lane, urgency level, fault *f);
+/* Makes what is queued on `later` from now on wait for what has been queued on `earlier`. */
+int cuda_lane_order(backend_lane *lane, cudaStream_t earlier, cudaStream_t later, fault *f);
 /* Sets lane->scratch. Its host memory only grows. */
 int cuda_lane_plan_scratch(backend_lane *lane, scratch needed, fault *f);
 

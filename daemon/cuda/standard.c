@@ -41,16 +41,27 @@ int standard_measure(backend_lane *lane, const pencils *p, scratch *needed, faul
     return 0;
 }
 
+/* Whether A crosses the link while B is factored, which is worth two events for a large one. */
+static bool is_staggered(const pencils *p, const task *t)
+{
+    return p->b && t->request->arrays[SLOT_A].place != PLACE_BUFFER && p->n > STANDARD_SMALL_ORDER;
+}
+
 int standard_load(backend_lane *lane, const pencils *p, const task *t, fault *f)
 {
     TRY(cuda_lane_check(lane,
                         cudaMemsetAsync(p->findings, 0, findings_bytes(p->count), lane->stream),
                         "clearing the workspace", f));
-    return cuda_lane_check(lane, pencils_load(p, t->arrays, lane->stream), "loading", f);
+    if (!is_staggered(p, t))
+        return cuda_lane_check(lane, pencils_load(p, t->arrays, BOTH_MATRICES, lane->stream),
+                               "loading", f);
+    TRY(cuda_lane_check(lane, pencils_load(p, t->arrays, MATRIX_B, lane->stream), "loading", f));
+    TRY(cuda_lane_order(lane, lane->stream, lane->side, f));
+    return cuda_lane_check(lane, pencils_load(p, t->arrays, MATRIX_A, lane->side), "loading", f);
 }
 
 /* A batch's scratch is the list of its matrices' addresses. */
-int standard_factor(backend_lane *lane, const pencils *p, scratch room, fault *f)
+int standard_factor(backend_lane *lane, const pencils *p, const task *t, scratch room, fault *f)
 {
     if (!p->b)
         return 0;
@@ -63,6 +74,8 @@ int standard_factor(backend_lane *lane, const pencils *p, scratch room, fault *f
             : cusolverDnXpotrf(lane->solver, NULL, CUBLAS_FILL_MODE_LOWER, p->n, blas_type(p->type),
                                p->b, p->ld, blas_type(p->type), room.memory, room.bytes,
                                room.host_memory, room.host_bytes, p->minors);
+    if (is_staggered(p, t))
+        TRY(cuda_lane_order(lane, lane->side, lane->stream, f));
     return cusolver_check(status, lane->stream, "factoring B", f);
 }
 

@@ -12,8 +12,11 @@ pencils standard_lay_out(const request *r, int count, size_t least_for_a, char *
 /* Raises `scratch` to what standard_factor needs. */
 int standard_measure(backend_lane *lane, const pencils *p, scratch *needed, fault *f);
 
+/* Above this order A may still be on its way when standard_load returns, until standard_factor. */
+enum { STANDARD_SMALL_ORDER = 256 };
+
 int standard_load(backend_lane *lane, const pencils *p, const task *t, fault *f);
-int standard_factor(backend_lane *lane, const pencils *p, scratch room, fault *f);
+int standard_factor(backend_lane *lane, const pencils *p, const task *t, scratch room, fault *f);
 
 /* A route's way to do what blas_apply_factor does. */
 typedef int (*factor_applier)(backend_lane *lane, const pencils *p, bool adjoint, bool inverse,

@@ -1,7 +1,7 @@
 # `make emulator` builds $(BUILD)/tests/emulated.so, a back end that runs the CUDA back end's own
 # code on the CPU. See docs/architecture.md.
 
-EMULATED_SOURCES := $(filter-out daemon/cuda/cusolver.c,$(CUDA_SOURCES)) \
+EMULATED_SOURCES := $(filter-out $(addprefix daemon/cuda/,cusolver.c preload.c replay.c),$(CUDA_SOURCES)) \
     $(wildcard tests/emulator/*.c tests/emulator/*.cpp)
 EMULATED_OBJECTS := $(patsubst %,$(BUILD)/obj/emulated/%.o,$(basename $(EMULATED_SOURCES)))
 # Fortified longjmp refuses to change stacks.

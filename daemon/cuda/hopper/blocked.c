@@ -7,10 +7,10 @@
 enum { BLOCK = SWEEP_MAX_ROWS };
 
 /* The part of each problem's matrix from an entry on. */
-static view corner(const pencils *p, void *matrices, int row, int column)
+static view corner(const pencils *p, void *squares, int row, int column)
 {
     const size_t entry = (size_t)column * (size_t)p->ld + (size_t)row;
-    return (view){(char *)matrices + entry * scalars[p->type].size, p->ld, (int64_t)p->ld * p->n};
+    return (view){(char *)squares + entry * scalars[p->type].size, p->ld, (int64_t)p->ld * p->n};
 }
 
 static int run_sweep(backend_lane *lane, const sweep *s, fault *f)

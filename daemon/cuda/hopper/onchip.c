@@ -67,6 +67,12 @@ static bool serves(const backend_lane *lane, const request *r)
     return lane->runs_own_kernels && tridiagonal_fits(r->type, (int)r->n, lane->multiprocessors);
 }
 
+/* A small problem uses the lane's own workspace, so that its kernels can be replayed. */
+static bool is_replayed(const request *r, size_t bytes)
+{
+    return request_members(r) == 1 && r->n <= STANDARD_SMALL_ORDER && bytes <= LANE_OWN_BYTES;
+}
+
 static int measure(backend_lane *lane, const request *r, int *at_once, size_t *bytes, fault *f)
 {
     const size_t members = (size_t)request_members(r), one = lay_out(r, 1, 0, NULL).bytes;
@@ -77,16 +83,17 @@ static int measure(backend_lane *lane, const request *r, int *at_once, size_t *b
     const workspace ws = lay_out(r, *at_once, 0, NULL);
     scratch needed = {0};
     TRY(standard_measure(lane, &ws.pencils, &needed, f));
-    *bytes = lay_out(r, *at_once, needed.bytes, NULL).bytes;
+    const size_t all = lay_out(r, *at_once, needed.bytes, NULL).bytes;
+    *bytes = is_replayed(r, all) ? 0 : all;
     return cuda_lane_plan_scratch(lane, needed, f);
 }
 
-static int factor_b(backend_lane *lane, const workspace *ws, fault *f)
+static int factor_b(backend_lane *lane, const workspace *ws, const task *t, fault *f)
 {
     const pencils *p = &ws->pencils;
     scratch room = lane->scratch;
     room.memory = ws->room;
-    TRY(standard_factor(lane, p, room, f));
+    TRY(standard_factor(lane, p, t, room, f));
     return p->b ? cuda_lane_check(lane, pencils_mirror(p, p->b, lane->stream), "mirroring", f) : 0;
 }
 
@@ -138,20 +145,48 @@ static int solve_tridiagonal(backend_lane *lane, const workspace *ws, fault *f)
     return cuda_lane_check(lane, division_deliver(p, dc, ws->vectors[0], lane->stream), what, f);
 }
 
+typedef struct chain {
+    backend_lane *lane;
+    const task *task;
+    workspace workspace;
+} chain;
+
+/* Everything between the client's arrays, which it does not touch. */
+static int queue_chain(void *context, fault *f)
+{
+    const chain *c = context;
+    backend_lane *lane = c->lane;
+    const workspace *ws = &c->workspace;
+    const pencils *p = &ws->pencils;
+    const int64_t itype = c->task->request->itype;
+
+    TRY(factor_b(lane, ws, c->task, f));
+    TRY(standard_reduce(lane, p, itype, blocked_apply_factor, f));
+    TRY(tridiagonalize(lane, ws, f));
+    TRY(solve_tridiagonal(lane, ws, f));
+    if (p->jobz == 'V')
+        TRY(blocked_reflect(lane, p, &ws->reduction, ws->room, f));
+    return standard_recover(lane, p, itype, blocked_apply_factor, f);
+}
+
+static uint64_t key_of(const pencils *p, int64_t itype)
+{
+    return (uint64_t)p->n << 8 | (uint64_t)itype << 4 | p->type << 2 | (p->b ? 2U : 0U) |
+           (p->jobz == 'V');
+}
+
 static int solve(backend_lane *lane, const task *t, int count, fault *f)
 {
     const request *r = t->request;
-    const workspace ws = lay_out(r, count, lane->scratch.bytes, t->workspace);
-    const pencils *p = &ws.pencils;
+    const bool replayed = is_replayed(r, lay_out(r, count, lane->scratch.bytes, NULL).bytes);
+    chain c = {
+        lane, t,
+        lay_out(r, count, lane->scratch.bytes, replayed ? lane->own_workspace : t->workspace)};
+    const pencils *p = &c.workspace.pencils;
 
     TRY(standard_load(lane, p, t, f));
-    TRY(factor_b(lane, &ws, f));
-    TRY(standard_reduce(lane, p, r->itype, blocked_apply_factor, f));
-    TRY(tridiagonalize(lane, &ws, f));
-    TRY(solve_tridiagonal(lane, &ws, f));
-    if (r->jobz == 'V')
-        TRY(blocked_reflect(lane, p, &ws.reduction, ws.room, f));
-    TRY(standard_recover(lane, p, r->itype, blocked_apply_factor, f));
+    TRY(replayed ? replay_run(&lane->replays, key_of(p, r->itype), lane->stream, queue_chain, &c, f)
+                 : queue_chain(&c, f));
     return standard_store(lane, p, t, f);
 }
 

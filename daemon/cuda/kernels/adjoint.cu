@@ -23,13 +23,13 @@ template <class T> struct Tile {
     }
 };
 
-template <class T, Mode MODE> __global__ void adjoin(const pencils p, void *matrices)
+template <class T, Mode MODE> __global__ void adjoin(const pencils p, void *squares)
 {
     const int top = blockIdx.x * WARP, left = blockIdx.y * WARP;
     if (top < left)
         return;
     Tile<T> &below = shared_memory<Tile<T>>()[0], &above = shared_memory<Tile<T>>()[MODE == FLIP];
-    T *matrix = column_of<T>(p, matrices, blockIdx.z, 0);
+    T *matrix = column_of<T>(p, squares, blockIdx.z, 0);
     const auto at = [&](int i, int j) -> T & { return matrix[size_t(j) * p.ld + i]; };
 
     Surveyor surveyor;
@@ -55,22 +55,22 @@ template <class T, Mode MODE> __global__ void adjoin(const pencils p, void *matr
         surveyor.report(p.findings[blockIdx.z]);
 }
 
-template <Mode MODE> cudaError_t start(const pencils *p, void *matrices, cudaStream_t stream)
+template <Mode MODE> cudaError_t start(const pencils *p, void *squares, cudaStream_t stream)
 {
     return with_type(p->type, [=](auto zero) {
         using T = decltype(zero);
         const int tiles = ceiling(p->n, WARP);
         const size_t bytes = (MODE == FLIP ? 2 : 1) * sizeof(Tile<T>);
         return launch(adjoin<T, MODE>, {dim3(tiles, tiles, p->count), WARPS * WARP, stream, bytes},
-                      *p, matrices);
+                      *p, squares);
     });
 }
 
 } // namespace
 
-cudaError_t pencils_mirror(const pencils *p, void *matrices, cudaStream_t stream)
+cudaError_t pencils_mirror(const pencils *p, void *squares, cudaStream_t stream)
 {
-    return start<MIRROR>(p, matrices, stream);
+    return start<MIRROR>(p, squares, stream);
 }
 
 cudaError_t pencils_survey(const pencils *p, cudaStream_t stream)

@@ -11,7 +11,8 @@
 // Its divide and conquer also loses orthogonality on eigenvalues that crowd towards zero, so the
 // diagonal is shifted a little.
 //
-// The noise depends only on the entry's position. A diagonal matrix needs none of this, and stays exact.
+// The noise depends only on the entry's position. A diagonal matrix needs none of this, and stays
+// exact.
 #include "daemon/cuda/kernels/launch.cuh"
 #include "daemon/cuda/kernels/problem.cuh"
 

@@ -14,7 +14,7 @@ extern "C" {
 /* What the stages have found out about one problem. It starts as zeros. */
 typedef struct findings {
     double largest;  /* of the standard matrix's components, before it is scaled */
-    double shift; /* added to its diagonal, after scaling */
+    double shift;    /* added to its diagonal, after scaling */
     int nonfinite;   /* the input */
     int overflowed;  /* the standard matrix or a result */
     int unconverged; /* the eigensolver's INFO */
@@ -33,10 +33,13 @@ typedef struct pencils {
     int *minors; /* the factorization's INFO; zeros at first */
 } pencils;
 
+typedef enum matrices { MATRIX_A = 1, MATRIX_B = 2, BOTH_MATRICES = 3 } matrices;
+
 /* Makes whole Hermitian matrices of the named triangles, with zeros in the rows past n. */
-cudaError_t pencils_load(const pencils *p, const view arrays[SLOTS], cudaStream_t stream);
-/* Makes the upper triangles of `matrices` the adjoints of the lower ones. */
-cudaError_t pencils_mirror(const pencils *p, void *matrices, cudaStream_t stream);
+cudaError_t pencils_load(const pencils *p, const view arrays[SLOTS], matrices which,
+                         cudaStream_t stream);
+/* Makes the upper triangles of `squares` the adjoints of the lower ones. */
+cudaError_t pencils_mirror(const pencils *p, void *squares, cudaStream_t stream);
 /* Mirrors C, and sets `largest`, `coupled` and `overflowed` from it. */
 cudaError_t pencils_survey(const pencils *p, cudaStream_t stream);
 /* Replaces `a` by its adjoint. */

@@ -8,11 +8,12 @@ namespace
 
 constexpr int THREADS = 128;
 
-template <class T> __global__ void load(const pencils p, const Client<T> client)
+template <class T> __global__ void load(const pencils p, const Client<T> client, bool from_b)
 {
     const int j = blockIdx.x, member = blockIdx.y;
-    const ClientArray<T> from = blockIdx.z ? client.b : client.a;
-    T *__restrict__ to = column_of<T>(p, blockIdx.z ? p.b : p.a, member, 0);
+    const bool is_b = from_b || blockIdx.z;
+    const ClientArray<T> from = is_b ? client.b : client.a;
+    T *__restrict__ to = column_of<T>(p, is_b ? p.b : p.a, member, 0);
     for (int i = threadIdx.x; i < p.ld; i += THREADS) {
         if (i >= p.n) {
             to[size_t(j) * p.ld + i] = T{};
@@ -76,8 +77,7 @@ template <class T> __global__ void store(const pencils p, const Client<T> client
     }
     const int rank = rank_of<T>(p, member, j);
     if (threadIdx.x == 0)
-        client.w.write(member, rank, 0,
-                       unscaled(eigenvalue<T>(p, member, j), p.findings[member]));
+        client.w.write(member, rank, 0, unscaled(eigenvalue<T>(p, member, j), p.findings[member]));
     if (client.vectors.array.data)
         for (int i = threadIdx.x; i < p.n; i += THREADS)
             client.vectors.write(member, i, rank, column_of<T>(p, p.a, member, j)[i]);
@@ -96,11 +96,13 @@ Launch by_columns(const pencils *p, bool with_b, cudaStream_t stream)
 
 } // namespace
 
-cudaError_t pencils_load(const pencils *p, const view arrays[SLOTS], cudaStream_t stream)
+cudaError_t pencils_load(const pencils *p, const view arrays[SLOTS], matrices which,
+                         cudaStream_t stream)
 {
     return with_type(p->type, [=](auto zero) {
         using T = decltype(zero);
-        return launch(load<T>, by_columns(p, p->b, stream), *p, Client<T>(arrays, p->uplo));
+        return launch(load<T>, by_columns(p, p->b && which == BOTH_MATRICES, stream), *p,
+                      Client<T>(arrays, p->uplo), which == MATRIX_B);
     });
 }
 

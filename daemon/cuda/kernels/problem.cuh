@@ -113,7 +113,7 @@ INLINE int result_of(const findings &found, int minor, int n)
                               : found.unconverged;
 }
 
-template <class T> INLINE T *column_of(const pencils &p, void *matrices, int member, int j)
+template <class T> INLINE T *column_of(const pencils &p, void *squares, int member, int j)
 {
-    return static_cast<T *>(matrices) + (size_t(member) * p.n + j) * p.ld;
+    return static_cast<T *>(squares) + (size_t(member) * p.n + j) * p.ld;
 }

@@ -19,8 +19,8 @@ template <class T, int R, int C> struct Columns {
 
     // Multiplies by a triangle of order n or by its inverse, one column of it at a time.
     // matrix.panel(k) gives PANEL columns from k on, LD apart, and is asked for each panel once, in
-    // the order of the sweep. matrix.pivot(i) is the inverse of a diagonal entry. Rows from n on end
-    // undefined.
+    // the order of the sweep. matrix.pivot(i) is the inverse of a diagonal entry. Rows from n on
+    // end undefined.
     template <bool BELOW, bool INVERSE, class Matrix> INLINE void sweep(Matrix &matrix, int n)
     {
         constexpr bool ASCENDING = BELOW == INVERSE;

@@ -131,8 +131,8 @@ cudaError_t merge_level(const pencils &p, const division &dc, int level, double 
         const dim3 grid(ceiling(width * LANES, threads), 1 << (dc.levels - level), p.count);
         return Launch{grid, threads, stream, bytes};
     };
-    TRY_CUDA(
-        launch(find_roots<LANES>, by_groups(ROOT_THREADS, width * S::ROOT_ROW_BYTES), p, dc, width));
+    TRY_CUDA(launch(find_roots<LANES>, by_groups(ROOT_THREADS, width * S::ROOT_ROW_BYTES), p, dc,
+                    width));
     TRY_CUDA(launch(recompute_z<LANES>, by_groups(THREADS, 0), p, dc, width));
     return launch(form_vectors<LANES>, by_groups(THREADS, 0), p, dc, width, update);
 }

@@ -82,7 +82,8 @@ INLINE uint32_t shared_address(const void *pointer)
 // Starts a copy of 16 bytes from global to shared memory.
 INLINE void fetch(void *to, const void *from)
 {
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(to)), "l"(from) : "memory");
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(to)), "l"(from)
+                 : "memory");
 }
 
 INLINE void close_fetches()

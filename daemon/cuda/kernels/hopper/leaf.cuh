@@ -39,7 +39,8 @@ template <int R> class Leaf
     {
         if (const int i = threadIdx.x; i < n) {
             const int top = i & -2, bottom = min(top + 1, n - 1);
-            const double above = top > 0 ? e[top - 1] : before, below = bottom < n - 1 ? e[bottom] : after;
+            const double above = top > 0 ? e[top - 1] : before,
+                         below = bottom < n - 1 ? e[bottom] : after;
             if (top == bottom)
                 set_pair(i, d[i] - fabs(above) - fabs(below), 1, 1);
             else
@@ -70,7 +71,8 @@ template <int R> class Leaf
     {
         const double gap = (c - a) / 2, square = fma(gap, gap, b * b);
         const double radius = square_root(square, inverse_root(square));
-        const double tangent = fabs(b) > Merge::NEGLIGIBLE ? b * reciprocal(gap + copysign(radius, gap)) : 0;
+        const double tangent =
+            fabs(b) > Merge::NEGLIGIBLE ? b * reciprocal(gap + copysign(radius, gap)) : 0;
         const double cosine = inverse_root(fma(tangent, tangent, 1.0)), sine = tangent * cosine;
         if (signbit(gap) == (i % 2 == 1))
             set_pair(i, fma(-tangent, b, a), cosine, -sine);

@@ -1,4 +1,5 @@
-// Sums over the lanes of a warp, all of which must take part. Lanes that get one sum get the same bits.
+// Sums over the lanes of a warp, all of which must take part. Lanes that get one sum get the same
+// bits.
 #pragma once
 
 #include "daemon/cuda/kernels/hopper/hardware.cuh"
@@ -10,7 +11,8 @@
 #define TENSOR_COUNT 8
 #endif
 
-// In double precision, two products with a matrix of ones take the place of five rounds of shuffles.
+// In double precision, two products with a matrix of ones take the place of five rounds of
+// shuffles.
 template <int COUNT> INLINE double tensor_sums(const double (&x)[COUNT])
 {
     double part = 0;

@@ -29,8 +29,8 @@ template <class T, int R, bool BELOW, bool ASCENDING> struct Stream {
     int ld, n, turn;
 
     INLINE Stream(const sweep &s, int member)
-        : shared(*shared_memory<Shared>()), f(member_of<T>(s.f, member)), ld(int(s.f.ld)), n(s.rows),
-          turn(0)
+        : shared(*shared_memory<Shared>()), f(member_of<T>(s.f, member)), ld(int(s.f.ld)),
+          n(s.rows), turn(0)
     {
         for (int ahead = 0; ahead < STAGES - 1; ahead++)
             request(ahead);

@@ -23,17 +23,28 @@ template <class T> const Stage *stages_of(bool is_batch)
         static const Stage lone[] = {IN_BLOCK<Shape<T, 1, 2, 8, 8, 0>>,
                                      IN_CLUSTER<Shape<T, 1, 4, 4, 4, 64>>,
                                      IN_CLUSTER<Shape<T, 1, 8, 4, 4, 128>>,
-                                     UP_TO_512, UP_TO_1024, UP_TO_1536, UP_TO_2048, {}};
+                                     UP_TO_512,
+                                     UP_TO_1024,
+                                     UP_TO_1536,
+                                     UP_TO_2048,
+                                     {}};
         static const Stage batch[] = {IN_BLOCK<Shape<T, 1, 2, 8, 8, 0>>,
                                       IN_BLOCK<Shape<T, 1, 4, 16, 8, 64>>,
                                       IN_CLUSTER<Shape<T, 1, 8, 8, 8, 128>>,
-                                      UP_TO_512, UP_TO_1024, UP_TO_1536, UP_TO_2048, {}};
+                                      UP_TO_512,
+                                      UP_TO_1024,
+                                      UP_TO_1536,
+                                      UP_TO_2048,
+                                      {}};
         return is_batch ? batch : lone;
     } else {
         static const Stage stages[] = {
-            IN_BLOCK<Shape<T, 1, 2, 8, 8, 0>>,        IN_CLUSTER<Shape<T, 1, 4, 4, 4, 64>>,
-            IN_CLUSTER<Shape<T, 2, 4, 8, 2, 128>>,    IN_GRID<Shape<T, 4, 4, 4, 1, 256>>,
-            IN_GRID<Shape<T, 8, 4, 8, 1, 512>>,       IN_GRID<Shape<T, 8, 6, 12, 1, 1024, 9>>,
+            IN_BLOCK<Shape<T, 1, 2, 8, 8, 0>>,
+            IN_CLUSTER<Shape<T, 1, 4, 4, 4, 64>>,
+            IN_CLUSTER<Shape<T, 2, 4, 8, 2, 128>>,
+            IN_GRID<Shape<T, 4, 4, 4, 1, 256>>,
+            IN_GRID<Shape<T, 8, 4, 8, 1, 512>>,
+            IN_GRID<Shape<T, 8, 6, 12, 1, 1024, 9>>,
             {},
         };
         return stages;
