@@ -1,14 +1,18 @@
 # `make bench [QUICK=1 | BRIEF=1] [FILTER=regex]` builds and runs $(BUILD)/bench/bench.
 # See docs/benchmarks.md.
 
-BENCH_SOURCES := $(wildcard tests/bench/*.c) \
+BENCH_SOURCES := $(wildcard tests/bench/*.c tests/bench/crowd/*.c) \
     $(if $(NVCC),$(wildcard tests/bench/cuda/*.c tests/bench/cuda/*.cu))
 BENCHES += $(addprefix $(BUILD)/bench/,bench fresh-eigmux fresh-lapack $(if $(NVCC),fresh-cusolver))
+BENCHES += $(BUILD)/bench/tripwire.so
 
 $(BUILD)/bench/bench: $(call objects,$(BENCH_SOURCES)) $(SUPPORT_OBJECTS) $(MATRIX_OBJECTS) \
     $(FORTRAN_BRIDGE) $(LIBEIGMUX)
 	@mkdir -p $(@D)
 	$(CC) $(LINK_FLAGS) $(filter %.o,$^) $(LINK_FORTRAN) $(SUPPORT_LIBS) $(CUDA_LIBS) -o $@
+
+$(BUILD)/bench/tripwire.so: $(call objects,tests/bench/tripwire/backend.c)
+	$(call link_backend,-ldl)
 
 # The loop that adds is a peer, and is vectorized only at -O3.
 $(BUILD)/obj/tests/bench/workload_add.o: C_FLAGS += -O3

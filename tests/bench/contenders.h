@@ -2,13 +2,21 @@
 #ifndef TESTS_BENCH_CONTENDERS_H
 #define TESTS_BENCH_CONTENDERS_H
 
+#include "client/eigmux.h"
 #include "tests/bench/side.h"
 
 /* ours.c: calls on this thread's own connection. */
 extern const memory MEMORY_ALLOC, MEMORY_BUFFER;
 extern const method OUR_SOLVE, OUR_FORTRAN_SOLVE, OUR_SUBMIT, OUR_ADD;
+/* A harmless add at first, and then the one that the tripwire makes fault, which must fail. */
+extern const method OUR_MARKED_ADD;
+/* The job of ?sygvd: the vectors over A, and the factor over B. */
+eigmux_problem problem_of(const side *s);
 /* Whether a result of libeigmux is 0; if not, fails with its message. */
 bool served(int status);
+
+/* queue.c: 32 jobs always submitted, and one, on eigmux_alloc arrays. */
+extern const method OUR_LONG_QUEUE, OUR_SHORT_QUEUE;
 
 /* cpu_peers.c */
 extern const memory MEMORY_ORDINARY;

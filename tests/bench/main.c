@@ -9,6 +9,8 @@
 
 #include "client/eigmux.h"
 #include "tests/bench/contenders.h"
+#include "tests/bench/crowd/mps.h"
+#include "tests/bench/crowd/scenes.h"
 #include "tests/bench/failure.h"
 #include "tests/bench/report.h"
 #include "tests/bench/service.h"
@@ -141,8 +143,11 @@ static void run_row(run *r, const char *name, const group *g, const comparison *
     failure_clear();
     if (!*work)
         *work = g->operation->create(input);
-    if (*work && service_select(g->backend))
-        result = measure(pair, *work, route_of(g, input), r->brief);
+    if (*work && service_select(g->backend)) {
+        const setting where = {g->backend, route_of(g, input), input, *work};
+        result = pair->scene ? scene_measure(pair->scene, &where)
+                             : measure(pair, *work, where.route, r->brief);
+    }
     report_row(&r->table, name, pair->peer->name, g->has_targets ? pair->target : 0, &result);
 }
 
@@ -163,7 +168,11 @@ static int run_size(run *r, const group *g, const size *shape)
             puts(name);
         else if (!r->has_gpu && strcmp(g->backend, "cpu") != 0)
             r->table.without_gpu++;
-        else if (!pair->peer->method)
+        else if (pair->scene && pair->scene->needs_root && geteuid() != 0)
+            r->table.without_root++;
+        else if (pair->scene && pair->scene->needs_mps && !mps_is_installed())
+            r->table.without_mps++;
+        else if (!pair->scene && !pair->peer->method)
             r->table.without_peer++;
         else if (shape->pencil && !pencil_is_stored(shape->pencil))
             r->table.without_pencil++;
@@ -178,15 +187,19 @@ static int run_size(run *r, const group *g, const size *shape)
 static int run_groups(run *r)
 {
     int selected = 0;
-    for (const group *g = GROUPS; g->backend; g++)
+    for (const group *g = GROUPS; g->backend; g++) {
         for (const size *shape = g->sizes; shape->n; shape++)
             if (shape->is_quick || !r->quick)
                 selected += run_size(r, g, shape);
+        mps_stop();
+    }
     return selected;
 }
 
 int main(int argc, char **argv)
 {
+    if (argc == 2 && strcmp(argv[1], CLIENT_OPTION) == 0)
+        return client_main();
     run r = {.seed = (uint64_t)time(NULL)};
     parse_arguments(&r, argc, argv);
     if (!r.only_list)

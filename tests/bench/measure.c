@@ -113,6 +113,11 @@ static int ascending(const void *left, const void *right)
     return (x > y) - (x < y);
 }
 
+void seconds_sort(double seconds[], int count)
+{
+    qsort(seconds, count, sizeof *seconds, ascending);
+}
+
 static double quartile(const series *sorted, int which)
 {
     int place = which * (sorted->count - 1);
@@ -121,7 +126,7 @@ static double quartile(const series *sorted, int which)
 
 static timing summarize(series *times)
 {
-    qsort(times->seconds, times->count, sizeof *times->seconds, ascending);
+    seconds_sort(times->seconds, times->count);
     return (timing){times->count, quartile(times, 1), quartile(times, 2), quartile(times, 3)};
 }
 

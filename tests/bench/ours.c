@@ -49,8 +49,7 @@ static eigmux_array array_of(const side *s, int array)
     return (eigmux_array){.host = s->arrays[array]};
 }
 
-/* The job of ?sygvd: the vectors over A, and the factor over B. */
-static eigmux_problem problem_of(const side *s)
+eigmux_problem problem_of(const side *s)
 {
     return (eigmux_problem){.size = sizeof(eigmux_problem),
                             .type = s->work->type,
@@ -105,3 +104,21 @@ static bool add(side *s)
 }
 
 const method OUR_ADD = {.is_ours = true, .run = add};
+
+static bool add_marked(side *s)
+{
+    const bool is_marked = s->calls > 0;
+    int status = eigmux_dadd(NULL, is_marked ? s->work->n : 1, s->arrays[ARRAY_A],
+                             s->arrays[ARRAY_B], s->arrays[ARRAY_OUT]);
+    if (!is_marked)
+        return served(status);
+    return status == EIGMUX_EDEVICE || fail("the job that faults returned %d", status);
+}
+
+static bool has_no_result(side *s)
+{
+    (void)s;
+    return true;
+}
+
+const method OUR_MARKED_ADD = {.is_ours = true, .run = add_marked, .check = has_no_result};

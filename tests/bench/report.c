@@ -41,12 +41,12 @@ void report_begin(report *table, const char *gpu, uint64_t seed)
 }
 
 /* At least three digits, and "-" for 0, which stands for no figure. */
-static cell figure(double value, const char *unit)
+static cell figure(double value, const char *suffix)
 {
     cell shown = {"-"};
     int decimals = value < 1 ? 3 : value < 10 ? 2 : value < 100 ? 1 : 0;
     if (value > 0)
-        snprintf(shown.text, sizeof shown.text, "%.*f%s", decimals, value, unit);
+        snprintf(shown.text, sizeof shown.text, "%.*f%s", decimals, value, suffix);
     return shown;
 }
 
@@ -55,6 +55,21 @@ static cell duration(double seconds)
     if (seconds < 1e-3)
         return figure(seconds * 1e6, " us");
     return seconds < 1 ? figure(seconds * 1e3, " ms") : figure(seconds, " s");
+}
+
+static cell amount(unit u, double value)
+{
+    if (u == UNIT_SHARE)
+        return figure(100 * value, " %");
+    return u == UNIT_RATE && value > 0 ? figure(1 / value, "/s") : duration(value);
+}
+
+static double ratio_of(const measurement *result)
+{
+    double ours = result->ours.median, peer = result->peer.median;
+    if (!result->ours.calls)
+        return 0;
+    return result->unit == UNIT_SHARE && ours < peer ? ours / peer : peer / ours;
 }
 
 static const char *judge(report *table, double ratio, double target)
@@ -80,12 +95,12 @@ static void write_timing(FILE *tsv, const timing *t)
 void report_row(report *table, const char *name, const char *peer, double target,
                 const measurement *result)
 {
-    double ratio = result->ours.calls ? result->peer.median / result->ours.median : 0;
+    double ratio = ratio_of(result);
     const char *route = result->route[0] ? result->route : "-";
     const char *verdict = judge(table, ratio, target);
-    printf(COLUMNS, name, route, duration(result->ours.median).text, peer,
-           duration(result->peer.median).text, figure(ratio, "").text, figure(target, "").text,
-           verdict);
+    printf(COLUMNS, name, route, amount(result->unit, result->ours.median).text, peer,
+           amount(result->unit, result->peer.median).text, figure(ratio, "").text,
+           figure(target, "").text, verdict);
     if (failure_causes())
         fputs(failure_causes(), stdout);
     if (table->tsv) {
@@ -106,6 +121,10 @@ void report_end(const report *table)
         printf("Rows left out for want of a GPU (all but cpu/): %d.\n", table->without_gpu);
     if (table->without_peer)
         printf("Rows left out for want of their peer in this cuSOLVER: %d.\n", table->without_peer);
+    if (table->without_mps)
+        printf("Rows left out for want of nvidia-cuda-mps-control: %d.\n", table->without_mps);
+    if (table->without_root)
+        printf("Rows left out for want of root, to be two users: %d.\n", table->without_root);
     if (table->without_pencil)
         printf("Rows left out for want of their pencil in $EIGMUX_TEST_MATRICES: %d.\n",
                table->without_pencil);

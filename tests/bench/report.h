@@ -9,7 +9,7 @@
 typedef struct report {
     FILE *tsv; /* optional */
     int rows, failed, targets, met;
-    int without_gpu, without_peer, without_pencil; /* rows left out */
+    int without_gpu, without_peer, without_pencil, without_root, without_mps; /* rows left out */
 } report;
 
 void report_begin(report *table, const char *gpu, uint64_t seed);

@@ -1,6 +1,7 @@
 #include "tests/bench/rows.h"
 
 #include "tests/bench/contenders.h"
+#include "tests/bench/crowd/scenes.h"
 
 /* A row leaves out whatever it does not use. */
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
@@ -38,6 +39,9 @@ static const contender device_copy = {"device-copy", &DEVICE_COPY, &MEMORY_DEVIC
 static const contender link_copy = {"link-copy", &LINK_COPY, &MEMORY_PINNED};
 static const contender usual_add = {"usual-cuda", &USUAL_CUDA_ADD, &MEMORY_ORDINARY};
 static const contender add_loop = {"loop", &ADD_LOOP, &MEMORY_ORDINARY};
+
+static const contender many_mps = {"16-under-mps"}, many_lapack = {"16-lapack-one"};
+static const contender other_user = {"15-connections"}, bound = {"bound"};
 
 /* Sizes */
 
@@ -118,6 +122,10 @@ static const size order_4096[] = {{4096, D}, {0}};
 static const size tiny_pencils[] = {{3, D, QUICK}, {8, D}, {12, D}, {16, D, QUICK}, {0}};
 static const size order_3[] = {{3, D, QUICK}, {0}};
 static const size order_2048[] = {{2048, D, QUICK}, {0}};
+static const size crowd_pencils[] = {{32, D}, {64, D}, {128, D, QUICK}, {512, D}, {1024, D}, {0}};
+static const size shared_pencils[] = {{128, D}, {512, D, QUICK}, {0}};
+static const size order_64[] = {{64, D, QUICK}, {0}};
+static const size order_40[] = {{40, D, QUICK}, {0}};
 static const size cpu_pencils[] = {{8, D, QUICK}, {64, Z}, {256, D}, {0}};
 static const size cpu_batches[] = {{8, D, QUICK, .count = 64}, {0}};
 
@@ -179,6 +187,36 @@ static const comparison adds[] = {
 };
 static const comparison lone_adds[] = {{"ordinary", &add_ordinary, &usual_add, .target = 2}, {0}};
 
+static const comparison crowds[] = {
+    {"many-mps", NULL, &many_mps, .target = 3, ORDERS(32, 32), &MANY_AGAINST_MPS},
+    {"many-mps", NULL, &many_mps, ORDERS(33, 127), &MANY_AGAINST_MPS},
+    {"many-mps", NULL, &many_mps, .target = 4, ORDERS(128, 1024), &MANY_AGAINST_MPS},
+    {"many-lapack", NULL, &many_lapack, ORDERS(32, 127), &MANY_AGAINST_LAPACK},
+    {"many-lapack", NULL, &many_lapack, .target = 3, ORDERS(128, 1024), &MANY_AGAINST_LAPACK},
+    {0},
+};
+#define SHARE_ROW                                                                                  \
+    {                                                                                              \
+        "share", NULL, &other_user, .target = 45.0 / 55, .scene = &SHARE                           \
+    }
+#define TAIL_ROW                                                                                   \
+    {                                                                                              \
+        "p99", NULL, &bound, .target = 1, .scene = &TAIL                                           \
+    }
+#define RESTART_ROW                                                                                \
+    {                                                                                              \
+        "restart", NULL, &bound, .target = 1, .scene = &RESTART                                    \
+    }
+static const comparison shares[] = {SHARE_ROW, {0}};
+static const comparison disturbances[] = {TAIL_ROW, RESTART_ROW, {0}};
+
+static const comparison cpu_crowds[] = {
+    {"many-lapack", NULL, &many_lapack, .scene = &MANY_AGAINST_LAPACK},
+    SHARE_ROW,
+    TAIL_ROW,
+    RESTART_ROW,
+    {0},
+};
 static const comparison cpu_solves[] = {
     {"alloc", &solve_alloc, &lapack_one},
     {"fortran", &solve_fortran, &lapack_one},
@@ -216,11 +254,15 @@ const group GROUPS[] = {
     {"cuda", BY_SIZE, &SOLVE, order_2048, submit, .has_targets = true},
     {"cuda", "add-cuda", &ADD, middling_vectors, adds},
     {"cuda", "add-cuda", &ADD, long_vectors, adds, .has_targets = true},
+    {"cuda", BY_SIZE, &SOLVE, crowd_pencils, crowds, .has_targets = true},
+    {"cuda", BY_SIZE, &SOLVE, shared_pencils, shares, .has_targets = true},
+    {"cuda", BY_SIZE, &SOLVE, order_64, disturbances, .has_targets = true},
     {"cusolver", "cusolver", &SOLVE, forwarded_pencils, forwarded_solves, .has_targets = true},
     {"cpu", "lapack", &SOLVE, order_3, cpu_fresh},
     {"cpu", "lapack", &SOLVE, cpu_pencils, cpu_solves},
     {"cpu", "lapack", &SOLVE_VALUES, cpu_pencils, cpu_values},
     {"cpu", "lapack", &SOLVE, cpu_batches, cpu_batched},
+    {"cpu", "lapack", &SOLVE, order_40, cpu_crowds},
     {"cpu", "add-cpu", &ADD, cpu_vectors, cpu_adds},
     {0},
 };

@@ -19,6 +19,7 @@ typedef struct comparison {
     double target;                /* the least ratio of the peer's time to ours; 0: none */
     double gap;                   /* seconds of the caller's own work before each call */
     size_t smallest_n, largest_n; /* 0: any */
+    const struct scene *scene;    /* if set, it is played, and only the peer's name is used */
 } comparison;
 
 typedef struct group {

@@ -73,7 +73,7 @@ bool side_call(side *s, double gap, double *seconds)
 {
     const method *how = s->who->method;
     for (int k = 0; k < ARRAYS; k++)
-        if (s->work->arrays[k].is_written && !restore(s, k))
+        if (s->work->arrays[k].is_written && !how->keeps_inputs && !restore(s, k))
             return false;
     if (!optional_step(how->before, s))
         return false;

@@ -17,6 +17,7 @@ typedef struct side side;
 /* Only `run` is required, and only `run` is timed. */
 typedef struct method {
     bool is_ours; /* its calls are jobs of the daemon, and its eigenvalues must ascend exactly */
+    bool keeps_inputs; /* it writes none of the side's arrays, so they are not restored */
     size_t state_bytes;
     bool (*open)(side *s);
     bool (*before)(side *s);
