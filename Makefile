@@ -46,8 +46,8 @@ $(BUILD)/obj/%.o: %.c
 	$(CC) $(C_FLAGS) -MMD -MP -c $< -o $@
 
 include proto/build.mk daemon/cuda/build.mk daemon/build.mk client/build.mk
-include client/cli/build.mk client/examples/build.mk fortran/build.mk
-include tests/build.mk install.mk lint.mk
+include client/cli/build.mk client/examples/build.mk client/lapack/build.mk fortran/build.mk
+include tests/build.mk tests/system/lapack/build.mk install.mk lint.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
 .PHONY: all examples test-programs bench-programs deps clean

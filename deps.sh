@@ -22,7 +22,7 @@ export LC_ALL=C
 
 missing=
 for package in gcc g++ gfortran libc6-dev binutils pkg-config libuv1-dev libsystemd-dev \
-    libopenblas-dev liblapacke-dev libtmglib-dev libcmocka-dev \
+    libopenblas-dev liblapacke-dev libtmglib-dev liblapack-test libcmocka-dev \
     python3-pytest python3-msgpack python3-numpy python3-scipy "$@"; do
     installed "$package" || missing="$missing $package"
 done

@@ -1,0 +1,1 @@
+# libeigmux-lapack, the drop-in LAPACK symbols.
