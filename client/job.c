@@ -15,7 +15,7 @@ static void report_members(const eigmux_job *j, const outcome *result)
         if (j->info)
             j->info[member] = info;
         if (j->found)
-            j->found[member] = info == 0 ? r->n : 0;
+            j->found[member] = result && info == 0 ? outcome_found(result, r, member) : 0;
     }
 }
 

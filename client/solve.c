@@ -50,6 +50,11 @@ static void describe(eigmux_job *j, const eigmux_problem *p)
     set_array(j, SLOT_B, &p->b);
     set_array(j, SLOT_W, &p->w);
     set_array(j, SLOT_VECTORS, is_present(&p->vectors) ? &p->vectors : &p->a);
+    /* Over `a`, each member's vectors lie over its own matrix, however few they are. */
+    int64_t matrix;
+    if (!is_present(&p->vectors) && !p->a.stride &&
+        !__builtin_mul_overflow(p->a.ld ? p->a.ld : p->n, p->n, &matrix))
+        r->arrays[SLOT_VECTORS].stride = matrix;
     set_array(j, SLOT_FACTOR, &p->factor);
     j->info = p->info;
     j->found = p->found;

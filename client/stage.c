@@ -35,6 +35,9 @@ static view callers_view(const stage *s, int slot)
 /* The input whose copy an output may replace, or -1. */
 static int twin_of(const stage *s, int slot)
 {
+    /* Fewer vectors than columns would lie over another member's matrix. */
+    if (slot == SLOT_VECTORS && s->request.range == 'I' && request_members(&s->request) > 1)
+        return -1;
     const int twin = slot == SLOT_FACTOR                                 ? SLOT_B
                      : slot == SLOT_VECTORS                              ? SLOT_A
                      : slot == SLOT_C && s->request.method == METHOD_ADD ? SLOT_A
@@ -140,12 +143,31 @@ int stage_load(stage *s, eigmux *mux, double deadline, request *sent, fault *f)
     return 0;
 }
 
+static int32_t entry_of(span list, int64_t member)
+{
+    int32_t entry = 0;
+    if (list.data)
+        memcpy(&entry, (const char *)list.data + (size_t)member * sizeof entry, sizeof entry);
+    return entry;
+}
+
 int32_t outcome_info(const outcome *result, int64_t member)
 {
-    int32_t info = 0;
-    if (result->info.data)
-        memcpy(&info, (const char *)result->info.data + (size_t)member * sizeof info, sizeof info);
-    return info;
+    return entry_of(result->info, member);
+}
+
+int64_t outcome_found(const outcome *result, const request *r, int64_t member)
+{
+    return r->range == 'V' ? entry_of(result->found, member) : request_wanted(r);
+}
+
+static bool found_fits(const request *r, const outcome *result)
+{
+    bool fits = result->found.size == (size_t)request_members(r) * sizeof(int32_t);
+    for (int64_t member = 0; fits && member < request_members(r); member++)
+        fits = outcome_info(result, member) != 0 ||
+               (uint64_t)outcome_found(result, r, member) <= (uint64_t)r->n;
+    return fits;
 }
 
 static int check_sizes(const stage *s, const outcome *result, fault *f)
@@ -157,9 +179,11 @@ static int check_sizes(const stage *s, const outcome *result, fault *f)
         const shape whole = request_shape(r, slot);
         right &= !s->is_copied[slot] || result->arrays[slot].size == shape_bytes(&whole);
     }
+    right = right && (r->range != 'V' || found_fits(r, result));
     return right ? 0 : FAIL(f, EIGMUX_EPROTOCOL, "the daemon's reply has arrays of the wrong size");
 }
 
+/* The `count` members have the same number of eigenvalues. */
 static void copy_out(const stage *s, const outcome *result, int64_t first, int64_t count)
 {
     transfer list[SLOTS];
@@ -168,12 +192,15 @@ static void copy_out(const stage *s, const outcome *result, int64_t first, int64
         if (!s->is_copied[slot])
             continue;
         shape part = request_shape(&s->request, slot);
-        part.count = count;
-        void *from =
+        void *copy =
             s->is_inline ? (void *)result->arrays[slot].data : s->shared + s->offsets[slot];
+        const view from = view_member(view_packed(copy, &part), part.element, first);
+        part.count = count;
+        if (s->request.range == 'V' && slot != SLOT_FACTOR)
+            *(slot == SLOT_W ? &part.rows : &part.columns) =
+                outcome_found(result, &s->request, first);
         list[length++] =
-            (transfer){view_member(callers_view(s, slot), part.element, first),
-                       view_member(view_packed(from, &part), part.element, first), part};
+            (transfer){view_member(callers_view(s, slot), part.element, first), from, part};
     }
     transfer_all(list, length);
 }
@@ -181,9 +208,12 @@ static void copy_out(const stage *s, const outcome *result, int64_t first, int64
 int stage_unload(const stage *s, const outcome *result, fault *f)
 {
     TRY(check_sizes(s, result, f));
-    const int64_t members = request_members(&s->request);
-    for (int64_t first = 0, end; first < members; first = end + 1) {
-        for (end = first; end < members && outcome_info(result, end) == 0;)
+    const request *r = &s->request;
+    for (int64_t first = 0, end = 1; first < request_members(r); first = end++) {
+        if (outcome_info(result, first) != 0)
+            continue;
+        while (end < request_members(r) && outcome_info(result, end) == 0 &&
+               outcome_found(result, r, end) == outcome_found(result, r, first))
             end++;
         copy_out(s, result, first, end - first);
     }

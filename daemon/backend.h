@@ -14,6 +14,7 @@ typedef struct task {
     view arrays[SLOTS];
     char *workspace;   /* as large as `measure` asked, aligned, and dirty */
     int32_t *info;     /* out: each problem's result, for a solve */
+    int32_t *found;    /* out, for range 'V' only: each problem's eigenvalues; zeros at first */
     const char *route; /* out: a string that lasts */
 } task;
 
@@ -62,6 +63,8 @@ static inline task task_member(const task *batch, int64_t member)
         one.arrays[slot] =
             view_member(batch->arrays[slot], request_shape(batch->request, slot).element, member);
     one.info += member;
+    if (one.found)
+        one.found += member;
     return one;
 }
 

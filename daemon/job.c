@@ -125,6 +125,8 @@ static void answer(job *j)
             result.arrays[slot] = (span){t->arrays[slot].data, request_extent(r, slot)};
     if (r->count != UNSET && !work_is_empty(&j->work))
         result.info = (span){t->info, (size_t)r->count * sizeof *t->info};
+    if (r->range == 'V' && !work_is_empty(&j->work))
+        result.found = (span){t->found, (size_t)request_members(r) * sizeof *t->found};
     ticket_answer(&j->ticket, &result);
 }
 

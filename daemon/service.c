@@ -52,7 +52,7 @@ static int handle_hello(const call *c, fault *f)
     greeting result = {
         .version = WIRE_VERSION,
         .epoch = s->sessions.epoch,
-        .features = {.batch = true, .standard = true, .progress = true},
+        .features = {.batch = true, .standard = true, .subset = true, .progress = true},
         .limits = {.order = s->engine.backend->max_order,
                    .batch_count = WIRE_BATCH_COUNT,
                    .inline_bytes = WIRE_INLINE_BYTES,

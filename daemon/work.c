@@ -33,7 +33,7 @@ int work_prepare(work *w, const view placed[SLOTS], fault *f)
         offsets[slot + 1] = offsets[slot] + layout_aligned(inline_bytes(r, slot));
     w->outputs_at = offsets[SLOT_FIRST_OUTPUT];
     w->info_at = offsets[SLOTS];
-    const size_t size = w->info_at + (size_t)work_problems(w) * sizeof(int32_t);
+    const size_t size = w->info_at + 2 * (size_t)work_problems(w) * sizeof(int32_t);
 
     spool_consume(&w->payload, spool_size(&w->payload));
     char *payload = spool_reserve(&w->payload, size);
@@ -43,6 +43,7 @@ int work_prepare(work *w, const view placed[SLOTS], fault *f)
 
     w->fault.code = 0;
     w->task = (task){.request = r, .info = (int32_t *)(payload + w->info_at)};
+    w->task.found = w->task.info + work_problems(w);
     for (int slot = 0; slot < SLOTS; slot++) {
         const operand *o = &r->arrays[slot];
         const view in_payload = {payload + offsets[slot], o->ld, o->stride};

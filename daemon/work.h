@@ -14,7 +14,7 @@
 typedef struct work {
     request request;
     task task;
-    /* The inline inputs, then the inline outputs, then `info`. */
+    /* The inline inputs, then the inline outputs, then `info`, then `found`. */
     spool payload;
     size_t outputs_at, info_at;
     uint64_t expires_ns; /* 0: never. It is not started after that. */
@@ -29,7 +29,7 @@ TAILQ_HEAD(work_list, work);
 /* Lays out the inline arrays of w->request, and copies in the inputs. `placed` has the views of
  * the other arrays. */
 int work_prepare(work *w, const view placed[SLOTS], fault *f);
-/* Zeroes the inline outputs and `info`. They can be large, so this is left to the lane. */
+/* Zeroes the inline outputs, `info` and `found`. They can be large, so the lane does it. */
 void work_clear(work *w);
 
 static inline bool work_is_empty(const work *w)
@@ -37,7 +37,7 @@ static inline bool work_is_empty(const work *w)
     return w->request.n == 0 || w->request.count == 0;
 }
 
-/* How many entries `info` has. */
+/* How many entries `info` has, and `found`. */
 static inline int64_t work_problems(const work *w)
 {
     return work_is_empty(w) ? 0 : request_members(&w->request);

@@ -38,9 +38,10 @@ shape request_shape(const request *r, int slot)
     if (r->method != METHOD_SOLVE)
         return (shape){r->method == METHOD_COPY ? 1 : type->size, r->n, 1, 1, 'A'};
     if (slot == SLOT_W)
-        return (shape){type->real_size, r->n, 1, request_members(r), 'A'};
-    return (shape){type->size, r->n, r->n, request_members(r),
-                   (char)(slot == SLOT_VECTORS ? 'A' : r->uplo)};
+        return (shape){type->real_size, request_wanted(r), 1, request_members(r), 'A'};
+    if (slot == SLOT_VECTORS)
+        return (shape){type->size, r->n, request_wanted(r), request_members(r), 'A'};
+    return (shape){type->size, r->n, r->n, request_members(r), r->uplo};
 }
 
 size_t request_extent(const request *r, int slot)
@@ -76,14 +77,28 @@ static int check_solve_options(request *r, fault *f)
         return FAIL(f, BAD_UPLO, "uplo must be 'L' or 'U'");
     if (!capitalize_among(&r->range, "AIV"))
         return FAIL(f, EIGMUX_EINVAL, "range must be 'A', 'I' or 'V'");
-    if (r->range != 'A')
-        return FAIL(f, EIGMUX_EUNSUPPORTED,
-                    "this version solves only for the whole spectrum: range must be 'A'");
     if (r->count != UNSET && r->count < 0)
         return FAIL(f, EIGMUX_EINVAL, "count is %" PRId64 ", but must be 0 or more", r->count);
-    if (r->count > WIRE_BATCH_COUNT)
+    /* A range by value doubles what a reply says of each member. */
+    const int most = r->range == 'V' ? WIRE_BATCH_COUNT / 2 : WIRE_BATCH_COUNT;
+    if (r->count > most)
         return FAIL(f, EIGMUX_ELIMIT, "count is %" PRId64 ", but a batch holds at most %d problems",
-                    r->count, WIRE_BATCH_COUNT);
+                    r->count, most);
+    return 0;
+}
+
+static int check_range(const request *r, fault *f)
+{
+    const bool inside =
+        r->n == 0 ? r->il == 1 && r->iu == 0 : 1 <= r->il && r->il <= r->iu && r->iu <= r->n;
+    if (r->range == 'I' && !inside)
+        return FAIL(f, EIGMUX_EINVAL,
+                    "il is %" PRId64 ", iu %" PRId64 " and n %" PRId64
+                    ", but range 'I' needs 1 <= il <= iu <= n, or il = 1 and iu = n = 0",
+                    r->il, r->iu, r->n);
+    if (r->range == 'V' && !(r->vl < r->vu))
+        return FAIL(f, EIGMUX_EINVAL, "vl is %g and vu %g, but range 'V' needs vl < vu", r->vl,
+                    r->vu);
     return 0;
 }
 
@@ -100,7 +115,7 @@ static int check_options(request *r, fault *f)
         return FAIL(f, bad_n, "n is %" PRId64 ", but must be 0 or more", r->n);
     if (!(r->deadline >= 0))
         return FAIL(f, EIGMUX_EINVAL, "the deadline must be 0 (none) or a number of seconds");
-    return 0;
+    return check_range(r, f);
 }
 
 static bool is_required(const request *r, int slot)
@@ -122,7 +137,7 @@ static int check_layout(request *r, int slot, fault *f)
     operand *o = &r->arrays[slot];
     const shape s = request_shape(r, slot);
     const char *name = request_slot_name(r, slot);
-    const int64_t least_ld = r->n > 1 ? r->n : 1;
+    const int64_t least_ld = s.rows > 1 ? s.rows : 1;
     if (o->ld == UNSET || r->method != METHOD_SOLVE || slot == SLOT_W)
         o->ld = least_ld;
     if (o->ld < least_ld)

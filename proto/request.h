@@ -86,6 +86,12 @@ static inline int64_t request_members(const request *r)
     return r->count == UNSET ? 1 : r->count;
 }
 
+/* How many eigenvalues and vectors each problem has room for. */
+static inline int64_t request_wanted(const request *r)
+{
+    return r->range == 'I' ? r->iu - r->il + 1 : r->n;
+}
+
 /* Whether LAPACK's INFO says that B is not positive definite. */
 static inline bool request_is_indefinite(const request *r, int info)
 {

@@ -265,6 +265,7 @@ static const field solve_result[] = {
     FIELD("vectors", codec_bytes, outcome, arrays[SLOT_VECTORS]),
     FIELD("factor", codec_bytes, outcome, arrays[SLOT_FACTOR]),
     NAMED(codec_bytes, outcome, info),
+    NAMED(codec_bytes, outcome, found),
     {0},
 };
 

@@ -35,6 +35,7 @@ typedef struct outcome {
     char route[EIGMUX_NAME_BYTES];
     span arrays[SLOTS]; /* the inline outputs */
     span info;          /* a batch's results, an int32_t each */
+    span found;         /* with range 'V', how many eigenvalues each problem has, likewise */
 } outcome;
 
 /* What a failed request gets. */

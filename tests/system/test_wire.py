@@ -45,7 +45,7 @@ def test_hello(wire, backend):
     hello = wire.call("hello", version=1)
     assert (hello["version"], hello["backend"]) == (1, backend)
     assert hello["epoch"] == wire.call("status")["epoch"]
-    assert hello["features"]["batch"] and not hello["features"]["subset"]
+    assert hello["features"]["batch"] and hello["features"]["subset"]
     wire.assert_error(wire.send("hello", version=2), E.PROTOCOL, "wire version 2")
 
 
@@ -146,7 +146,10 @@ ONE = np.ones(1).tobytes()
         ("solve", {"n": 2**40, "a": ONE}, E.LIMIT, "too large for any memory"),
         ("solve", {"n": 40000, "a": ONE}, E.LIMIT, "too big: n is 40000"),
         ("solve", {"n": 1, "a": ONE, "count": 2**40}, E.LIMIT, "a batch holds at most"),
-        ("solve", {"n": 1, "a": ONE, "range": "I", "il": 1, "iu": 1}, E.UNSUPPORTED, "range"),
+        ("solve", {"n": 1, "a": ONE, "range": "I", "il": 1, "iu": 2}, E.INVAL, "iu <= n"),
+        ("solve", {"n": 1, "a": ONE, "range": "I", "il": 0, "iu": 1}, E.INVAL, "1 <= il"),
+        ("solve", {"n": 1, "a": ONE, "range": "V", "vl": 1, "vu": 1}, E.INVAL, "vl < vu"),
+        ("solve", {"n": 1, "a": ONE, "range": "V", "vl": np.nan, "vu": 1}, E.INVAL, "vl < vu"),
         ("solve", {"n": 1, "a": ONE, "device": 99}, E.INVAL, "no device 99"),
         ("solve", {"n": 1, "a": ONE, "deadline": float("nan")}, E.INVAL, "deadline"),
         ("solve", {"n": 1, "a": ONE, "b": bytes(8)}, 2, "B is not positive definite"),

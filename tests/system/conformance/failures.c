@@ -94,7 +94,7 @@ static void bad_fields_of_a_problem(void)
     EXPECT_REFUSED_WITH(type = EIGMUX_INT32, EIGMUX_EINVAL, "type");
     EXPECT_REFUSED_WITH(type = 99, EIGMUX_EINVAL, "type");
     EXPECT_REFUSED_WITH(range = 'X', EIGMUX_EINVAL, "range");
-    EXPECT_REFUSED_WITH(range = 'I', EIGMUX_EUNSUPPORTED, "range");
+    EXPECT_REFUSED_WITH(range = 'I', EIGMUX_EINVAL, "range");
     EXPECT_REFUSED_WITH(count = -1, EIGMUX_EINVAL, "count");
     EXPECT_REFUSED_WITH(vectors.ld = 3, EIGMUX_EINVAL, "vectors");
     EXPECT_REFUSED_WITH(factor.ld = 3, EIGMUX_EINVAL, "factor");
