@@ -12,5 +12,5 @@ module eigmux
     use eigmux_reports
     implicit none
     public
-    private :: handle_of, report, view_of
+    private :: handle_of, order_of, report, view_of
 end module

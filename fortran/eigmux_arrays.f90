@@ -5,7 +5,7 @@ module eigmux_arrays
     use eigmux_outcomes, only: report
     implicit none
     private
-    public :: eigmux_array, eigmux_host_array, eigmux_buffer_array, view_of
+    public :: eigmux_array, eigmux_host_array, eigmux_buffer_array, order_of, view_of
     public :: eigmux_buffer, eigmux_buffer_alloc, eigmux_buffer_free, eigmux_buffer_size
     public :: eigmux_buffer_upload, eigmux_buffer_download
 
@@ -71,6 +71,12 @@ module eigmux_arrays
     end interface
 
 contains
+
+    integer(c_int64_t) function order_of(matrix)
+        type(eigmux_array), intent(in) :: matrix
+
+        order_of = matrix%extent(1)
+    end function
 
     !> `array` has no intent, since a solve or an add may write to it through the view.
     type(eigmux_array) function eigmux_host_array(array) result(view)

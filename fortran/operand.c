@@ -49,7 +49,8 @@ static bool fits_in_place(const view *array, operand_layout layout, eigmux_array
         return false;
     if (layout == OPERAND_VECTORS)
         return find_pitch(array, 1, n, &out->stride);
-    return find_pitch(array, 1, n, &out->ld) && find_pitch(array, 2, out->ld * n, &out->stride);
+    return find_pitch(array, 1, n, &out->ld) &&
+           find_pitch(array, 2, out->ld * array->extent[1], &out->stride);
 }
 
 int operand_open(operand *self, const view *array, const char *name, operand_layout layout)

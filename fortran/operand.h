@@ -8,7 +8,7 @@
 typedef enum operand_layout {
     OPERAND_PACKED,  /* no gaps at all */
     OPERAND_VECTORS, /* (n) or (n, count): gaps between members only */
-    OPERAND_MATRICES /* (n, n) or (n, n, count): gaps between columns and between members */
+    OPERAND_MATRICES /* (n, m) or (n, m, count): gaps between columns and between members */
 } operand_layout;
 
 typedef struct operand {

@@ -8,6 +8,7 @@
 
 struct solve_job {
     operand a, b, w, vectors, factor, info, found;
+    int64_t *counts; /* what libeigmux makes of `found`, which may have narrower integers */
     eigmux_problem problem;
     eigmux_job *submitted;
 };
@@ -40,8 +41,47 @@ static int check_one_for_each_member(const view *array, const char *name, int ty
 {
     if (array->place == VIEW_DEVICE)
         return failure_raise(EIGMUX_EINVAL, "%s must be on the host", name);
-    view model = view_packed(type, 1, &count);
+    view model = view_packed(type, array->rank == 0 && count == 1 ? 0 : 1, &count);
     return view_check_like(array, name, &model);
+}
+
+static bool has_range(const solve_request *request, char capital)
+{
+    return request->range == capital || request->range == capital - 'A' + 'a';
+}
+
+static int check_range(const solve_request *request)
+{
+    if (has_range(request, 'V') && (request->il != 0 || request->iu != 0))
+        return failure_raise(EIGMUX_EINVAL, "give either il and iu, or vl and vu, but not both");
+    if (has_range(request, 'V') && request->found.place == VIEW_ABSENT)
+        return failure_raise(EIGMUX_EINVAL, "a range by value needs found, to say how many it has");
+    return 0;
+}
+
+/* The part of an output, along `axis`, that the range fills. Indices that make no range are left
+ * for libeigmux to refuse. */
+static view wanted_part(const solve_request *request, const view *output, int axis, view *model)
+{
+    const int64_t il = request->il, iu = request->iu;
+    view part = *output;
+    if (!has_range(request, 'I'))
+        return part;
+    model->extent[axis] = 1 <= il && il <= iu && iu <= request->a.extent[0] ? iu - il + 1 : 0;
+    if (part.rank == model->rank && part.extent[axis] > model->extent[axis])
+        part.extent[axis] = model->extent[axis];
+    return part;
+}
+
+static int open_output(operand *self, const solve_request *request, const view *output,
+                       const char *name, operand_layout layout)
+{
+    const view *a = &request->a;
+    const bool is_values = layout == OPERAND_VECTORS;
+    view model = is_values ? view_packed(real_type_of(a->type), a->rank - 1, a->extent + 1) : *a;
+    view part = wanted_part(request, output, is_values ? 0 : 1, &model);
+    TRY(view_check_like(&part, name, &model));
+    return operand_open(self, &part, name, layout);
 }
 
 static int check_request(const solve_request *request)
@@ -53,39 +93,62 @@ static int check_request(const solve_request *request)
     if (request->itype == 0)
         return failure_raise(-1, "itype is 0, but must be 1, 2 or 3");
     TRY(check_matrix(a));
-    view values = view_packed(real_type_of(a->type), a->rank - 1, a->extent + 1);
+    TRY(check_range(request));
     TRY(view_check_like(&request->b, "b", a));
-    TRY(view_check_like(&request->w, "w", &values));
-    TRY(view_check_like(&request->vectors, "vectors", a));
     TRY(view_check_like(&request->factor, "factor", a));
     TRY(check_one_for_each_member(&request->info, "info", EIGMUX_INT32, members_of(a)));
-    return check_one_for_each_member(&request->found, "found", VIEW_INT64, members_of(a));
+    const int found_type = request->found.type == VIEW_INT64 ? VIEW_INT64 : EIGMUX_INT32;
+    return check_one_for_each_member(&request->found, "found", found_type, members_of(a));
 }
 
 static int open_operands(solve_job *job, const solve_request *request)
 {
+    TRY(open_output(&job->w, request, &request->w, "w", OPERAND_VECTORS));
+    TRY(open_output(&job->vectors, request, &request->vectors, "vectors", OPERAND_MATRICES));
     TRY(operand_open(&job->a, &request->a, "a", OPERAND_MATRICES));
     TRY(operand_open(&job->b, &request->b, "b", OPERAND_MATRICES));
-    TRY(operand_open(&job->w, &request->w, "w", OPERAND_VECTORS));
-    TRY(operand_open(&job->vectors, &request->vectors, "vectors", OPERAND_MATRICES));
-    TRY(operand_open(&job->factor, &request->factor, "factor", OPERAND_MATRICES));
-    return operand_open(&job->found, &request->found, "found", OPERAND_PACKED);
+    return operand_open(&job->factor, &request->factor, "factor", OPERAND_MATRICES);
 }
 
-/* Comes first, so that even a refused request leaves its status in `info`. */
-static int open_info(operand *info, const view *array)
+/* These come first, so that even a refused request leaves its status in `info`, and 0 in `found`.
+ */
+static int open_cleared(operand *self, const view *array, const char *name, bool is_of_its_type)
 {
-    if (array->place != VIEW_HOST || array->type != EIGMUX_INT32 || view_elements(array) <= 0)
+    if (array->place != VIEW_HOST || !array->host || !is_of_its_type || view_elements(array) <= 0)
         return 0;
-    TRY(operand_open(info, array, "info", OPERAND_PACKED));
-    memset(info->array.host, 0, view_bytes(array));
+    TRY(operand_open(self, array, name, OPERAND_PACKED));
+    memset(self->array.host, 0, view_bytes(array));
     return 0;
+}
+
+static int open_reports(solve_job *job, const solve_request *request)
+{
+    const view *info = &request->info, *found = &request->found;
+    TRY(open_cleared(&job->info, info, "info", info->type == EIGMUX_INT32));
+    TRY(open_cleared(&job->found, found, "found",
+                     found->type == EIGMUX_INT32 || found->type == VIEW_INT64));
+    if (!job->found.array.host)
+        return 0;
+    job->counts = calloc(view_elements(found), sizeof *job->counts);
+    return job->counts ? 0 : failure_raise(EIGMUX_ENOMEM, "no memory for found");
+}
+
+static void close_found(solve_job *job)
+{
+    for (int64_t k = 0; job->counts && k < view_elements(&job->found.original); k++) {
+        if (job->found.original.type == VIEW_INT64)
+            ((int64_t *)job->found.array.host)[k] = job->counts[k];
+        else
+            ((int32_t *)job->found.array.host)[k] = (int32_t)job->counts[k];
+    }
+    free(job->counts);
+    operand_close_output(&job->found);
 }
 
 /* `job` starts as zeros, and needs `finish` whatever this returns. */
 static int prepare(solve_job *job, const solve_request *request)
 {
-    TRY(open_info(&job->info, &request->info));
+    TRY(open_reports(job, request));
     TRY(check_request(request));
     TRY(open_operands(job, request));
     job->problem = (eigmux_problem){
@@ -108,7 +171,7 @@ static int prepare(solve_job *job, const solve_request *request)
         .vu = request->vu,
         .deadline = request->deadline,
         .info = job->info.array.host,
-        .found = job->found.array.host,
+        .found = job->counts,
     };
     return 0;
 }
@@ -129,7 +192,7 @@ static int finish(solve_job *job, int status)
     operand_close_output(&job->vectors);
     operand_close_output(&job->factor);
     operand_close_output(&job->info);
-    operand_close_output(&job->found);
+    close_found(job);
     return status;
 }
 

@@ -1,6 +1,7 @@
 /* LAPACK runs on a private, packed and aligned copy of each problem: it overwrites B when it
  * fails, its bits depend on alignment and lda, and a client can change its arrays at any moment. */
 #include "daemon/cpu/cpu.h"
+#include "daemon/cpu/subset.h"
 
 #include <assert.h>
 #include <lapack.h>
@@ -11,7 +12,7 @@
 enum { BLOCK = 64 };
 
 typedef struct workspace {
-    void *a, *b, *w, *work, *rwork;
+    void *a, *b, *w, *vectors, *work, *rwork;
     lapack_int *iwork;
     lapack_int lwork, lrwork, liwork;
     size_t bytes;
@@ -31,6 +32,13 @@ static workspace lay_out(const request *r, char *base)
     ws.b = layout_carve(base, &ws.bytes,
                         r->arrays[SLOT_B].place != PLACE_ABSENT ? n * n * type->size : 0);
     ws.w = layout_carve(base, &ws.bytes, n * type->real_size);
+    if (r->range != 'A') {
+        const size_t columns = r->jobz == 'V' ? (size_t)request_wanted(r) : 0;
+        ws.vectors = layout_carve(base, &ws.bytes, n * columns * type->size);
+        ws.work = layout_carve(base, &ws.bytes, subset_workspace(r));
+        return ws;
+    }
+    ws.vectors = ws.a;
     ws.work = layout_carve(base, &ws.bytes, (size_t)ws.lwork * type->size);
     ws.rwork = layout_carve(base, &ws.bytes, (size_t)ws.lrwork * type->real_size);
     ws.iwork = layout_carve(base, &ws.bytes, (size_t)ws.liwork * sizeof(lapack_int));
@@ -96,6 +104,16 @@ static bool load(const task *t, int slot, char *to)
     return all_finite(to, shape_bytes(&s), type);
 }
 
+static shape found_shape(const task *t, int slot, int32_t found)
+{
+    shape s = member_shape(t, slot);
+    if (slot == SLOT_W)
+        s.rows = found;
+    if (slot == SLOT_VECTORS)
+        s.columns = found;
+    return s;
+}
+
 static int solve_one(const task *t)
 {
     const request *r = t->request;
@@ -104,21 +122,28 @@ static int solve_one(const task *t)
     const bool generalized = t->arrays[SLOT_B].data != NULL;
     if (!load(t, SLOT_A, ws.a) || (generalized && !load(t, SLOT_B, ws.b)))
         return EIGMUX_ENONFINITE;
-    const int info = call_lapack(r, &ws, generalized);
+    const subset_arrays part = {ws.a, generalized ? ws.b : NULL, ws.w, ws.vectors, ws.work};
+    int32_t found = (int32_t)r->n;
+    const int info =
+        r->range == 'A' ? call_lapack(r, &ws, generalized) : subset_solve(r, &part, &found);
+    if (r->range != 'A' && info != 0)
+        return info;
 
     void *const results[SLOTS] = {[SLOT_W] = ws.w,
-                                  [SLOT_VECTORS] = r->jobz == 'V' || info != 0 ? ws.a : NULL,
+                                  [SLOT_VECTORS] = r->jobz == 'V' || info != 0 ? ws.vectors : NULL,
                                   [SLOT_FACTOR] = generalized ? ws.b : NULL};
     bool finite = true;
     for (int slot = SLOT_FIRST_OUTPUT; slot < SLOTS; slot++) {
-        const shape s = member_shape(t, slot);
+        const shape s = found_shape(t, slot, found);
         finite &= !results[slot] || all_finite(results[slot], shape_bytes(&s), &scalars[r->type]);
     }
     for (int slot = SLOT_FIRST_OUTPUT; info == 0 && finite && slot < SLOTS; slot++) {
-        const shape s = member_shape(t, slot);
-        if (t->arrays[slot].data)
+        const shape s = found_shape(t, slot, found);
+        if (t->arrays[slot].data && shape_elements(&s) > 0)
             layout_copy(t->arrays[slot], view_packed(results[slot], &s), &s);
     }
+    if (r->range == 'V' && finite)
+        *t->found = found;
     /* An overflow on the way shows in the results, with or without a failure to converge. */
     return finite || request_is_indefinite(r, info) ? info : EIGMUX_ENONFINITE;
 }

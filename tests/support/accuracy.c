@@ -72,11 +72,11 @@ static double residual(const pencil *p, const scaled *s, const void *w, dense x,
     return ratio(error, s->itype == 1 ? s->norm_a + mu * s->norm_b : s->norm_a * s->norm_b);
 }
 
-/* The largest entry of xᴴy − I. */
-static double distance_from_identity(dense x, dense y)
+/* The largest entry of xᴴy − I, where I has `count` ones. */
+static double distance_from_identity(dense x, dense y, int count)
 {
     dense gram = dense_product('C', x, 'N', y);
-    for (int i = 0; i < gram.n; i++)
+    for (int i = 0; i < count; i++)
         dense_set(gram, i, i, dense_get(gram, i, i) - 1);
     double distance = dense_largest(gram);
     dense_free(gram);
@@ -85,14 +85,14 @@ static double distance_from_identity(dense x, dense y)
 
 /* The distance of XᴴB⁻¹X. With B = LLᴴ + E and Y = L⁻¹X, that is Yᴴ(Y − L⁻¹EL⁻ᴴY) to first order.
  * Leaving E out would forgive a solver the error of its factor if, and only if, it is our L. */
-static double distance_with_inverse(dense b, dense x)
+static double distance_with_inverse(dense b, dense x, int count)
 {
     dense l = dense_factor(b), e = dense_factor_error(b, l);
     dense y = dense_solve('N', l, x), z = dense_solve('C', l, y);
     dense ez = dense_product('N', e, 'N', z), correction = dense_solve('N', l, ez);
     dense corrected = dense_from(y.type, y.n, y.data, y.n);
     dense_subtract(corrected, correction, NULL);
-    double distance = distance_from_identity(y, corrected);
+    double distance = distance_from_identity(y, corrected, count);
     dense all[] = {l, e, y, z, ez, correction, corrected};
     for (size_t k = 0; k < sizeof all / sizeof *all; k++)
         dense_free(all[k]);
@@ -101,13 +101,20 @@ static double distance_with_inverse(dense b, dense x)
 
 accuracy accuracy_measure(const pencil *p, const void *w, const void *vectors, int ldv)
 {
-    if (p->n == 0)
+    return accuracy_measure_first(p, p->n, w, vectors, ldv);
+}
+
+accuracy accuracy_measure_first(const pencil *p, int count, const void *w, const void *vectors,
+                                int ldv)
+{
+    if (count == 0)
         return (accuracy){0, 0};
     scaled s = scaled_from(p);
     dense x = dense_from(p->type, p->n, vectors, ldv);
     dense bx = s.itype == 3 ? (dense){0} : dense_product('N', s.b, 'N', x);
-    accuracy figures = {residual(p, &s, w, x, bx), s.itype == 3 ? distance_with_inverse(s.b, x)
-                                                                : distance_from_identity(x, bx)};
+    accuracy figures = {residual(p, &s, w, x, bx), s.itype == 3
+                                                       ? distance_with_inverse(s.b, x, count)
+                                                       : distance_from_identity(x, bx, count)};
     dense_free(bx);
     dense_free(x);
     scaled_free(&s);

@@ -10,6 +10,7 @@ typedef struct solution {
     void *w;
     void *vectors; /* meaningless after jobz 'N' */
     void *factor;  /* B with its factor in the `uplo` triangle; NULL for the standard problem */
+    int found;     /* of a subset, whose other values and columns are zeros */
 } solution;
 
 /* Solves a copy of the pencil. */

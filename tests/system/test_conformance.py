@@ -17,7 +17,7 @@ CASES = {source.stem: cmocka.cases(source, "CASE") for source in SOURCES}
 # The groups in which `auto` has a choice of route, or moves between the two.
 AUTO_GROUPS = ["sizes", "batches", "failures", "add", "reports", "jobs"]
 SOLVE_GROUPS = ["sizes", "layout", "hard", "graded", "lapack_types", "repeat", "batches"]
-SOLVE_GROUPS += ["files", "failures"]
+SOLVE_GROUPS += ["subsets", "files", "failures"]
 
 
 def cases_on(backend, groups=CASES):

@@ -6,6 +6,7 @@ import pytest
 from support.daemon import BUILD, ROOT, SANITIZED, Daemon, skip_unless_usable
 
 PROGRAMS = ["adds", "copies", "device_buffers", "old_style", "refusals", "sections", "types"]
+PROGRAMS += ["subsets"]
 
 
 @pytest.fixture(params=["cpu", "cpu-sanitized", "cuda"], scope="module")

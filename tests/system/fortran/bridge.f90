@@ -43,73 +43,95 @@ contains
     end function
 
     !> A pointer that is not associated is an absent argument, which is how NULL is passed on.
-    integer(c_int) function fortran_eigh(type, itype, uplo, n, a, lda, b, ldb, w, vectors, ldv) &
-        bind(C) result(stat)
-        integer(c_int), value :: type, itype, n, lda, ldb, ldv
-        character(kind=c_char), value :: uplo
+    integer(c_int) function fortran_eigh(type, itype, uplo, n, a, lda, b, ldb, w, vectors, ldv, &
+                                         range, il, iu, vl, vu, found) bind(C) result(stat)
+        integer(c_int), value :: type, itype, n, lda, ldb, ldv, il, iu
+        character(kind=c_char), value :: uplo, range
+        real(c_double), value :: vl, vu
+        integer(c_int64_t), intent(out), optional :: found
         type(c_ptr), value :: a, b, w, vectors
         real(c_float), pointer :: sw(:)
         real(c_double), pointer :: dw(:)
+        integer :: m, count
 
-        call c_f_pointer(w, sw, [n])
-        call c_f_pointer(w, dw, [n])
-        select case (type)
-        case (EIGMUX_FLOAT32)
-            call eigmux_eigh(s(a, lda), s(b, ldb), sw, s(vectors, ldv), itype, uplo, stat=stat)
-        case (EIGMUX_FLOAT64)
-            call eigmux_eigh(d(a, lda), d(b, ldb), dw, d(vectors, ldv), itype, uplo, stat=stat)
-        case (EIGMUX_COMPLEX64)
-            call eigmux_eigh(c(a, lda), c(b, ldb), sw, c(vectors, ldv), itype, uplo, stat=stat)
-        case (EIGMUX_COMPLEX128)
-            call eigmux_eigh(z(a, lda), z(b, ldb), dw, z(vectors, ldv), itype, uplo, stat=stat)
-        case default
-            error stop "fortran_eigh: no such type"
-        end select
+        m = merge(iu - il + 1, n, range == "I")
+        call c_f_pointer(w, sw, [m])
+        call c_f_pointer(w, dw, [m])
+        if (range == "I") then
+            call eigh(first=il, last=iu)
+        else if (range == "V") then
+            call eigh(low=vl, high=vu)
+        else
+            call eigh()
+        end if
+        if (present(found)) found = count
 
     contains
 
-        function s(address, ld) result(section)
+        subroutine eigh(first, last, low, high)
+            integer, intent(in), optional :: first, last
+            class(*), intent(in), optional :: low, high
+
+            select case (type)
+            case (EIGMUX_FLOAT32)
+                call eigmux_eigh(s(a, lda, n), s(b, ldb, n), sw, s(vectors, ldv, m), itype, uplo, &
+                                 il=first, iu=last, vl=low, vu=high, found=count, stat=stat)
+            case (EIGMUX_FLOAT64)
+                call eigmux_eigh(d(a, lda, n), d(b, ldb, n), dw, d(vectors, ldv, m), itype, uplo, &
+                                 il=first, iu=last, vl=low, vu=high, found=count, stat=stat)
+            case (EIGMUX_COMPLEX64)
+                call eigmux_eigh(c(a, lda, n), c(b, ldb, n), sw, c(vectors, ldv, m), itype, uplo, &
+                                 il=first, iu=last, vl=low, vu=high, found=count, stat=stat)
+            case (EIGMUX_COMPLEX128)
+                call eigmux_eigh(z(a, lda, n), z(b, ldb, n), dw, z(vectors, ldv, m), itype, uplo, &
+                                 il=first, iu=last, vl=low, vu=high, found=count, stat=stat)
+            case default
+                error stop "fortran_eigh: no such type"
+            end select
+        end subroutine
+
+        function s(address, ld, columns) result(section)
             type(c_ptr), intent(in) :: address
-            integer, intent(in) :: ld
+            integer, intent(in) :: ld, columns
             real(c_float), pointer :: section(:, :)
 
             section => null()
             if (.not. c_associated(address)) return
-            call c_f_pointer(address, section, [ld, n])
-            section => section(1:n, 1:n)
+            call c_f_pointer(address, section, [ld, columns])
+            section => section(1:n, :)
         end function
 
-        function d(address, ld) result(section)
+        function d(address, ld, columns) result(section)
             type(c_ptr), intent(in) :: address
-            integer, intent(in) :: ld
+            integer, intent(in) :: ld, columns
             real(c_double), pointer :: section(:, :)
 
             section => null()
             if (.not. c_associated(address)) return
-            call c_f_pointer(address, section, [ld, n])
-            section => section(1:n, 1:n)
+            call c_f_pointer(address, section, [ld, columns])
+            section => section(1:n, :)
         end function
 
-        function c(address, ld) result(section)
+        function c(address, ld, columns) result(section)
             type(c_ptr), intent(in) :: address
-            integer, intent(in) :: ld
+            integer, intent(in) :: ld, columns
             complex(c_float), pointer :: section(:, :)
 
             section => null()
             if (.not. c_associated(address)) return
-            call c_f_pointer(address, section, [ld, n])
-            section => section(1:n, 1:n)
+            call c_f_pointer(address, section, [ld, columns])
+            section => section(1:n, :)
         end function
 
-        function z(address, ld) result(section)
+        function z(address, ld, columns) result(section)
             type(c_ptr), intent(in) :: address
-            integer, intent(in) :: ld
+            integer, intent(in) :: ld, columns
             complex(c_double), pointer :: section(:, :)
 
             section => null()
             if (.not. c_associated(address)) return
-            call c_f_pointer(address, section, [ld, n])
-            section => section(1:n, 1:n)
+            call c_f_pointer(address, section, [ld, columns])
+            section => section(1:n, :)
         end function
     end function
 end module

@@ -79,12 +79,12 @@ contains
         complex(dp), intent(in) :: a(:, :), b(:, :), x(:, :)
         real(dp), intent(in) :: w(:), eps
         character(*), intent(in) :: what
-        complex(dp) :: bx(size(w), size(w))
+        complex(dp) :: bx(size(a, 1), size(w))
         real(dp) :: scale
 
         bx = matmul(b, x)
         scale = (norm1(a) + maxval(abs(w))*norm1(b))*norm1(x)
-        call check(norm1(matmul(a, x) - bx*spread(w, 1, size(w))) < 30*eps*scale, &
+        call check(norm1(matmul(a, x) - bx*spread(w, 1, size(a, 1))) < 30*eps*scale, &
                    what//": residual")
         call check(all(abs(matmul(conjg(transpose(x)), bx) - identity(size(w))) < 30*eps), &
                    what//": orthogonality")

@@ -39,9 +39,9 @@ static size_t element_bytes(const pencil *p, int array)
     return SCALARS[array == ARRAY_W ? SCALARS[p->type].real : p->type].bytes;
 }
 
-static int column_count(const pencil *p, int array)
+static int column_count(int array, int n, int eigenpairs)
 {
-    return array == ARRAY_W ? 1 : p->n;
+    return array == ARRAY_W ? 1 : array == ARRAY_VECTORS ? eigenpairs : n;
 }
 
 /* Bytes from the start of an array to one of its elements. */
@@ -65,8 +65,10 @@ static void lay_out(staged *s, int array)
 {
     const call *c = &s->call;
     const pencil *p = s->members;
-    int64_t ld = (p->n ? p->n : 1) + (c->pad && array != ARRAY_W ? c->pad + array : 0);
-    int64_t stride = ld * column_count(p, array) + (c->gap ? c->gap + array : 0);
+    int room = c->part.range == 'I' ? c->part.iu - c->part.il + 1 : p->n;
+    int rows = array == ARRAY_W ? room : p->n;
+    int64_t ld = (rows ? rows : 1) + (c->pad && array != ARRAY_W ? c->pad + array : 0);
+    int64_t stride = ld * column_count(array, p->n, room) + (c->gap ? c->gap + array : 0);
     s->blocks[array] =
         block_create(c->via->places[array], member_count(c) * stride * element_bytes(p, array),
                      c->skew * element_bytes(p, ARRAY_W));
@@ -123,7 +125,13 @@ static eigmux_problem problem_of(const staged *s)
                               .b = s->arrays[ARRAY_B],
                               .w = s->arrays[ARRAY_W],
                               .vectors = s->arrays[ARRAY_VECTORS],
-                              .info = s->call.count ? s->info : NULL};
+                              .range = s->call.part.range,
+                              .il = s->call.part.il,
+                              .iu = s->call.part.iu,
+                              .vl = s->call.part.vl,
+                              .vu = s->call.part.vu,
+                              .info = s->call.count ? s->info : NULL,
+                              .found = s->call.part.range ? s->found : NULL};
     if (factor_array(s) != ARRAYS)
         problem.factor = s->arrays[factor_array(s)];
     return problem;
@@ -132,8 +140,9 @@ static eigmux_problem problem_of(const staged *s)
 staged call_stage(const call *c, const pencil *members)
 {
     staged s = {.call = *c, .members = members, .info = zeroed(member_count(c), sizeof(int))};
+    s.found = zeroed(member_count(c), sizeof *s.found);
     for (int member = 0; member < member_count(c); member++)
-        s.info[member] = INT_MIN;
+        s.found[member] = s.info[member] = INT_MIN;
     for (int array = 0; array < ARRAYS; array++) {
         if (!is_used(&s, array))
             continue;
@@ -147,14 +156,15 @@ staged call_stage(const call *c, const pencil *members)
 }
 
 /* Returns an output packed, and accepts it as what its block should hold there. */
-static void *take_output(const staged *s, int array, int member, bool triangle)
+static void *take_output(const staged *s, int array, int member, bool triangle, int found)
 {
     const block *b = &s->blocks[array];
     size_t n = s->members->n, element = element_bytes(s->members, array);
-    char *packed = zeroed(n * column_count(s->members, array), element);
-    for (int j = 0; j < column_count(s->members, array); j++) {
+    char *packed = zeroed(array == ARRAY_W ? n : n * n, element);
+    size_t rows = array == ARRAY_W ? (size_t)found : n;
+    for (int j = 0; j < (array == ARRAY_W ? 1 : found); j++) {
         int first = triangle && !call_is_upper(&s->call) ? j : 0;
-        size_t end = triangle && call_is_upper(&s->call) ? (size_t)j + 1 : n;
+        size_t end = triangle && call_is_upper(&s->call) ? (size_t)j + 1 : rows;
         size_t offset = offset_of(s, array, member, first, j), bytes = (end - first) * element;
         const char *seen = (const char *)block_seen(b) + offset;
         memcpy(packed + (j * n + first) * element, seen, bytes);
@@ -165,15 +175,18 @@ static void *take_output(const staged *s, int array, int member, bool triangle)
 
 static solution take_member(const staged *s, int member, int info)
 {
-    solution taken = {.info = info};
+    int n = s->members->n;
+    solution taken = {.info = info, .found = s->call.part.range ? (int)s->found[member] : n};
+    if (!expect(taken.found >= 0 && taken.found <= n, "found is %d", taken.found))
+        taken.found = 0;
     if (info != 0)
         return taken;
-    taken.w = take_output(s, ARRAY_W, member, false);
+    taken.w = take_output(s, ARRAY_W, member, false, taken.found);
     if (call_wants_vectors(&s->call))
-        taken.vectors =
-            take_output(s, s->call.via->vectors_apart ? ARRAY_VECTORS : ARRAY_A, member, false);
+        taken.vectors = take_output(s, s->call.via->vectors_apart ? ARRAY_VECTORS : ARRAY_A, member,
+                                    false, taken.found);
     if (factor_array(s) != ARRAYS)
-        taken.factor = take_output(s, factor_array(s), member, true);
+        taken.factor = take_output(s, factor_array(s), member, true, n);
     return taken;
 }
 
@@ -202,6 +215,7 @@ answer call_gather(staged *s, int status)
         block_free(&s->blocks[array]);
     }
     free(s->info);
+    free(s->found);
     return a;
 }
 

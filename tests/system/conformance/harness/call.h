@@ -9,6 +9,13 @@
 /* What the triangle that is not named holds. */
 typedef enum filler { FILL_NAN, FILL_LARGEST, FILL_ZERO, FILL_MIRROR, FILLERS } filler;
 
+/* All zeros is the whole spectrum. */
+typedef struct spectrum_part {
+    char range;
+    int il, iu;
+    double vl, vu;
+} spectrum_part;
+
 typedef struct call {
     const interface *via;
     char jobz, uplo;
@@ -18,6 +25,7 @@ typedef struct call {
     int gap;   /* about this many spare elements between members */
     filler filler;
     double diagonal; /* the imaginary part that complex diagonals are given */
+    spectrum_part part;
 } call;
 
 typedef struct staged {
@@ -26,6 +34,7 @@ typedef struct staged {
     block blocks[ARRAYS];
     eigmux_array arrays[ARRAYS];
     int *info;
+    int64_t *found;
     eigmux_problem problem; /* a case may alter it before making the call */
 } staged;
 

@@ -47,7 +47,8 @@ static int call_fortran_eigh(eigmux_problem *p)
     bool wants_vectors = p->jobz == 'V' || p->jobz == 'v';
     return fortran_eigh(p->type, p->itype, p->uplo, (int)p->n, p->a.host, (int)p->a.ld, p->b.host,
                         (int)p->b.ld, p->w.host, wants_vectors ? p->vectors.host : NULL,
-                        (int)p->vectors.ld);
+                        (int)p->vectors.ld, p->range, (int)p->il, (int)p->iu, p->vl, p->vu,
+                        p->found);
 }
 
 #define ALL(where) where, where, where, where, where
