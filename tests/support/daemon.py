@@ -16,6 +16,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = (ROOT / os.environ.get("EIGMUX_TEST_BUILD", "build")).resolve()
 SANITIZED = BUILD / "sanitized"
+THREADED = BUILD / "threaded"
 CHECKED = SANITIZED if SANITIZED.exists() else BUILD
 MATRICES = Path(os.environ.get("EIGMUX_TEST_MATRICES", ROOT.parent / "shared/matrices")).resolve()
 HAS_GPU = Path("/dev/nvidiactl").exists()
