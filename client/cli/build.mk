@@ -4,9 +4,9 @@ MATRIX_OBJECTS := $(call objects,$(addprefix client/cli/,matrix matrix_read sour
 
 PRODUCT += $(BUILD)/bin/eigmux
 
-$(BUILD)/bin/eigmux: $(call objects,$(wildcard client/cli/*.c)) $(LIBEIGMUX)
+$(BUILD)/bin/eigmux: $(call objects,$(wildcard client/cli/*.c)) $(LIBPROTO) $(LIBEIGMUX)
 	@mkdir -p $(@D)
-	$(CC) $(LINK_FLAGS) $(filter %.o,$^) $(LINK_LIBEIGMUX) $(LAPACK_LIBS) -lm -o $@
+	$(CC) $(LINK_FLAGS) $(filter %.o %.a,$^) $(LINK_LIBEIGMUX) $(LAPACK_LIBS) -lm -o $@
 
 TESTS += $(BUILD)/tests/read_matrix
 

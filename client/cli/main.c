@@ -1,6 +1,7 @@
 /* The eigmux command. See docs/command.md. */
 #include "client/cli/options.h"
 #include "client/cli/report.h"
+#include "client/cli/run.h"
 #include "client/cli/solve.h"
 #include "client/cli/terminal.h"
 
@@ -19,7 +20,7 @@ static bool ask_daemon(const options *o, bool (*report)(eigmux *mux, bool json))
     return reported;
 }
 
-static bool run(const options *o)
+static bool obey(const options *o)
 {
     switch (o->command) {
     case COMMAND_DEVICES:
@@ -28,6 +29,8 @@ static bool run(const options *o)
         return ask_daemon(o, report_status);
     case COMMAND_SOLVE:
         return solve_files(o);
+    case COMMAND_RUN:
+        run_program(o);
     case COMMAND_HELP:
         fputs(options_help, stdout);
         break;
@@ -46,5 +49,5 @@ int main(int argc, char **argv)
         say("see eigmux --help");
         return EXIT_USAGE;
     }
-    return run(&o) && terminal_flush() ? EXIT_SUCCESS : EXIT_FAILURE;
+    return obey(&o) && terminal_flush() ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -5,9 +5,10 @@
 #include <stdbool.h>
 
 typedef enum command {
+    COMMAND_SOLVE,
+    COMMAND_RUN,
     COMMAND_DEVICES,
     COMMAND_STATUS,
-    COMMAND_SOLVE,
     COMMAND_HELP,
     COMMAND_VERSION
 } command;
@@ -15,11 +16,12 @@ typedef enum command {
 /* A string that was not given is NULL. */
 typedef struct options {
     command command;
-    const char *socket;
-    bool json;
-    const char *a, *b, *vectors, *backend;
+    const char *socket, *backend;
+    bool private, json;
+    const char *a, *b, *vectors;
     int itype;
-    int device; /* or EIGMUX_ANY_DEVICE */
+    int device;     /* or EIGMUX_ANY_DEVICE */
+    char **program; /* its name and arguments, then NULL */
 } options;
 
 extern const char options_help[];

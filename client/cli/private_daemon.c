@@ -1,31 +1,22 @@
 #include "client/cli/private_daemon.h"
 
+#include "client/cli/installation.h"
+#include "client/cli/preload.h"
 #include "client/cli/terminal.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
-#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { POLL_MICROSECONDS = 1000, EXIT_NOT_RUN = 127 };
-
-static bool find_program(char program[PATH_MAX])
-{
-    char self[PATH_MAX];
-    if (!realpath("/proc/self/exe", self))
-        return fail("cannot find eigmuxd through /proc/self/exe: %s", strerror(errno));
-    snprintf(program, PATH_MAX, "%s/eigmuxd", dirname(self));
-    return access(program, X_OK) == 0 ||
-           fail("cannot start a private daemon: %s: %s", program, strerror(errno));
-}
 
 static bool open_log_and_lifeline(private_daemon *daemon)
 {
@@ -48,7 +39,7 @@ static bool make_folder_in(const char *parent, private_daemon *daemon)
 static bool make_folder(private_daemon *daemon)
 {
     const char *preferred = getenv("TMPDIR");
-    if (!(preferred && *preferred && make_folder_in(preferred, daemon)) &&
+    if (!(preferred && *preferred == '/' && make_folder_in(preferred, daemon)) &&
         !make_folder_in(P_tmpdir, daemon))
         return fail("cannot make a private daemon's folder in %s: %s", P_tmpdir, strerror(errno));
     snprintf(daemon->socket, sizeof daemon->socket, "%s/socket", daemon->folder);
@@ -64,13 +55,15 @@ static bool die_with_command(int lifeline)
            prctl(PR_SET_PDEATHSIG, SIGKILL) == 0;
 }
 
-/* Its own process group keeps the terminal's signals from it, and lets it be killed as a whole. */
+/* Its own process group keeps the terminal's signals from it, and lets it be killed as a whole.
+ * Under the drop-in LAPACK it would send its solves to itself. */
 static _Noreturn void become_daemon(char *const arguments[], int log, int lifeline)
 {
     sigset_t none;
     sigemptyset(&none);
     if (setpgid(0, 0) == 0 && die_with_command(lifeline) && dup2(log, STDOUT_FILENO) >= 0 &&
-        dup2(log, STDERR_FILENO) >= 0 && sigprocmask(SIG_SETMASK, &none, NULL) == 0)
+        dup2(log, STDERR_FILENO) >= 0 && preload_remove() &&
+        sigprocmask(SIG_SETMASK, &none, NULL) == 0)
         execv(arguments[0], arguments);
     _exit(EXIT_NOT_RUN);
 }
@@ -143,37 +136,68 @@ static void show_log(FILE *log)
     free(line);
 }
 
-static eigmux *await_connection(const private_daemon *daemon)
+bool private_daemon_check(const private_daemon *daemon)
 {
     siginfo_t end;
-    while (!has_ended(daemon, &end)) {
-        eigmux *mux = eigmux_connect(daemon->socket);
-        if (mux)
-            return mux;
-        if (eigmux_last_status() != EIGMUX_ENODAEMON && eigmux_last_status() != EIGMUX_ELOST)
-            break;
-        usleep(POLL_MICROSECONDS);
-    }
-    if (end.si_pid)
-        say("the private daemon failed to start (%s %d)",
-            end.si_code == CLD_EXITED ? "exit status" : "signal", end.si_status);
-    else
-        say("the private daemon failed to start: %s", eigmux_last_error());
+    if (!has_ended(daemon, &end))
+        return true;
+    say("the private daemon has ended (%s %d), and its log says:",
+        end.si_code == CLD_EXITED ? "exit status" : "signal", end.si_status);
     show_log(daemon->log);
-    return NULL;
+    return false;
 }
 
-eigmux *private_daemon_start(private_daemon *daemon, const char *backend)
+static bool is_listening(const private_daemon *daemon)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    memcpy(address.sun_path, daemon->socket, sizeof daemon->socket);
+    int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (probe < 0)
+        return true; /* whoever connects next will say why */
+    bool reached = connect(probe, (const struct sockaddr *)&address, sizeof address) == 0;
+    close(probe);
+    return reached;
+}
+
+static bool await_listening(const private_daemon *daemon)
+{
+    while (!is_listening(daemon)) {
+        if (!private_daemon_check(daemon))
+            return false;
+        usleep(POLL_MICROSECONDS);
+    }
+    return true;
+}
+
+bool private_daemon_start(private_daemon *daemon, const char *backend)
 {
     *daemon = (private_daemon){.lifeline = {-1, -1}};
     char program[PATH_MAX];
-    if (!find_program(program) || !open_log_and_lifeline(daemon))
-        return NULL;
+    if (!installation_find(INSTALLED_DAEMON, X_OK, program))
+        return fail("cannot start a private daemon: %s: %s", program, strerror(errno));
+    if (!open_log_and_lifeline(daemon))
+        return false;
     cleanup_lock();
     cleanup_add(&daemon->cleanup, destroy, daemon);
-    bool spawned = make_folder(daemon) && spawn(daemon, program, backend);
+    bool spawned = make_folder(daemon) && spawn(daemon, program, backend ? backend : "auto");
     cleanup_unlock();
-    return spawned ? await_connection(daemon) : NULL;
+    return spawned && await_listening(daemon);
+}
+
+eigmux *private_daemon_connect(const private_daemon *daemon)
+{
+    while (private_daemon_check(daemon)) {
+        eigmux *mux = eigmux_connect(daemon->socket);
+        if (mux)
+            return mux;
+        if (eigmux_last_status() != EIGMUX_ENODAEMON && eigmux_last_status() != EIGMUX_ELOST) {
+            say("the private daemon does not answer: %s", eigmux_last_error());
+            show_log(daemon->log);
+            break;
+        }
+        usleep(POLL_MICROSECONDS);
+    }
+    return NULL;
 }
 
 void private_daemon_stop(private_daemon *daemon)

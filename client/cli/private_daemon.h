@@ -6,6 +6,7 @@
 #include "client/cli/cleanup.h"
 #include "client/eigmux.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <sys/types.h>
 #include <sys/un.h>
@@ -21,8 +22,13 @@ typedef struct private_daemon {
     cleanup cleanup;
 } private_daemon;
 
-/* Returns a connection to it, or says why not and returns NULL. Stop it in either case. */
-eigmux *private_daemon_start(private_daemon *daemon, const char *backend);
+/* Returns once it listens, which is before it is warm. A NULL back end is auto. Says why if it
+ * fails. Stop it in either case. */
+bool private_daemon_start(private_daemon *daemon, const char *backend);
+/* Waits until it is warm. Says why if it returns NULL. */
+eigmux *private_daemon_connect(const private_daemon *daemon);
+/* Whether it still runs. If not, says so and shows its log. */
+bool private_daemon_check(const private_daemon *daemon);
 /* Abandons any job that is running. Does nothing to a zeroed one. */
 void private_daemon_stop(private_daemon *daemon);
 

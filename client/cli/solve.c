@@ -1,5 +1,6 @@
 #include "client/cli/solve.h"
 
+#include "client/cli/choice.h"
 #include "client/cli/element.h"
 #include "client/cli/memory.h"
 #include "client/cli/output_file.h"
@@ -69,28 +70,14 @@ static bool read_problem(const options *o, solution *s)
     return (s->values && matrix_alloc(&s->vectors, s->a.type, s->a.n)) || fail_for_memory(s->a.n);
 }
 
-static void mention_other_backend(eigmux *mux, const char *wanted)
-{
-    eigmux_status_info status = {.size = sizeof status};
-    if (wanted && strcmp(wanted, "auto") != 0 && eigmux_status(mux, &status) == 0 &&
-        strcmp(wanted, status.backend) != 0)
-        say("--backend %s is not used: a daemon is up, and its back end is %s", wanted,
-            status.backend);
-}
-
 static eigmux *connect_or_start(const options *o, private_daemon *daemon)
 {
-    eigmux *mux = eigmux_connect(o->socket);
-    if (mux) {
-        mention_other_backend(mux, o->backend);
-    } else if (eigmux_last_status() == EIGMUX_ENODAEMON) {
-        say("no daemon is up%s%s, so this command starts a private one", o->socket ? " on " : "",
-            o->socket ? o->socket : "");
-        mux = private_daemon_start(daemon, o->backend ? o->backend : "auto");
-    } else {
-        fail_in_library();
-    }
-    return mux;
+    choice c;
+    if (!choice_make(o, &c) || c.mux)
+        return c.mux;
+    if (*c.reason)
+        say("%s", c.reason);
+    return private_daemon_start(daemon, o->backend) ? private_daemon_connect(daemon) : NULL;
 }
 
 static double milliseconds(void)

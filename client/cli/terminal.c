@@ -14,13 +14,24 @@
 #include <wchar.h>
 #include <wctype.h>
 
+static void do_nothing(__attribute__((unused)) int number)
+{
+}
+
+/* Unlike SIG_IGN, a handler is not inherited by a program that we run. */
+static void survive(int number)
+{
+    if (signal(number, do_nothing) == SIG_IGN)
+        signal(number, SIG_IGN);
+}
+
 void terminal_prepare(void)
 {
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
         if (fcntl(descriptor, F_GETFD) < 0)
-            open("/dev/null", O_RDONLY);
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+            open("/dev/null", O_RDONLY | O_CLOEXEC);
+    survive(SIGPIPE);
+    survive(SIGXFSZ);
     setvbuf(stderr, NULL, _IOLBF, 0);
 }
 

@@ -1,5 +1,10 @@
 """What the tests of the eigmux command and of its readers share."""
 
+import os
+import subprocess
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
 import numpy as np
 import pytest
 from support.daemon import BUILD, MATRICES, SANITIZED
@@ -21,3 +26,46 @@ def hermitian(n, dtype=np.float64, seed=0):
 
 def definite(n, dtype=np.float64, seed=1):
     return (hermitian(n, dtype, seed) + 6 * np.sqrt(n) * np.eye(n)).astype(dtype)
+
+
+class Place:
+    """A folder with no daemon's socket in it, and a TMPDIR short enough to be used."""
+
+    def __init__(self, folder, verb):
+        self.folder = folder
+        self.verb = verb
+        self.temporary = folder / "tmp"
+        self.temporary.mkdir()
+        launch = ("SLURM_", "PMI", "EIGMUX_PRIVATE")
+        self.env = {name: text for name, text in os.environ.items() if not name.startswith(launch)}
+        self.env |= {"EIGMUX_SOCKET": f"{folder}/s", "TMPDIR": str(self.temporary)}
+
+    @contextmanager
+    def start(self, *words, build=BUILD, env=None, **options):
+        command = [build / "bin/eigmux", self.verb, *words]
+        options = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE) | options
+        env = self.env | (env or {})
+        with subprocess.Popen(command, cwd=self.folder, env=env, text=True, **options) as child:
+            try:
+                yield child
+            finally:
+                child.kill()
+
+    def finish(self, *words, stdin_text=None, **options):
+        """The status, stdout and stderr of a command, which must leave nothing behind."""
+        with self.start(*words, **options) as child:
+            out, err = child.communicate(stdin_text, timeout=120)
+        assert self.is_clean(), err
+        return child.returncode, out, err
+
+    def is_clean(self):
+        return not self.processes() and not any(self.temporary.iterdir())
+
+    def processes(self):
+        """Those that inherited this place's environment."""
+        found = []
+        for process in Path("/proc").glob("[0-9]*"):
+            with suppress(OSError):
+                if f"TMPDIR={self.temporary}".encode() in (process / "environ").read_bytes():
+                    found.append(process)
+        return found

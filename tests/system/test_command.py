@@ -248,10 +248,15 @@ def test_vectors_into_a_named_pipe(eigmux, tmp_path):
         ("solve a.npy b.npy --itype 4", "1, 2 or 3"),
         ("solve a.npy --itype 2", "needs a second matrix"),
         ("solve a.npy --device 1x", "--device needs a number"),
-        ("solve a.npy --backend tpu", "auto, cuda or cpu"),
-        ("solve a.npy --json", "--json is for"),
+        ("solve a.npy --backend tpu", "auto, cuda, cusolver or cpu"),
+        ("solve a.npy --json", "--json is not for solve"),
         ("status now", "takes no argument"),
-        ("devices --device 0", "are for solve"),
+        ("devices --device 0", "--device is not for devices"),
+        ("status --json=yes", "--json takes no value"),
+        ("solve a.npy --private --socket=s", "exclude each other"),
+        ("run", "needs a program"),
+        ("run --backend=cpu --", "needs a program"),
+        ("run --vectors=x.npy true", "--vectors is not for run"),
     ],
 )
 def test_usage_errors(eigmux, words, cause):

@@ -1,54 +1,22 @@
 """With no daemon up, `eigmux solve` starts its own, and leaves nothing behind."""
 
-import os
 import shutil
 import signal
 import socket
-import subprocess
 import tempfile
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support.command import builds, hermitian
+from support.command import Place, builds, hermitian
 from support.daemon import BUILD, HAS_GPU, wait_until
 
 
-class Place:
-    """A folder with no daemon's socket in it, and a TMPDIR short enough to be used."""
-
+class SolvePlace(Place):
     def __init__(self, folder):
-        self.folder = folder
-        self.temporary = folder / "tmp"
-        self.temporary.mkdir()
-        self.env = {**os.environ, "EIGMUX_SOCKET": f"{folder}/s", "TMPDIR": str(self.temporary)}
+        super().__init__(folder, "solve")
         np.save(folder / "a.npy", np.diag([2.0, 1.0]))
-
-    @contextmanager
-    def start(self, *words, build=BUILD, **options):
-        command = [build / "bin/eigmux", "solve", *words]
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        with subprocess.Popen(command, cwd=self.folder, env=self.env, **pipes, **options) as child:
-            try:
-                yield child
-            finally:
-                child.kill()
-
-    def solve(self, *words, **options):
-        with self.start(*words, **options) as child:
-            out, err = child.communicate(timeout=120)
-        assert not self.processes() and not any(self.temporary.iterdir())
-        return child.returncode, out, err
-
-    def processes(self):
-        """Those that inherited this place's environment."""
-        found = []
-        for process in Path("/proc").glob("[0-9]*"):
-            with suppress(OSError):
-                if f"TMPDIR={self.temporary}".encode() in (process / "environ").read_bytes():
-                    found.append(process)
-        return found
 
     @contextmanager
     def busy(self, n=2500, **options):
@@ -62,13 +30,13 @@ class Place:
 @pytest.fixture
 def place():
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:
-        yield Place(Path(folder))
+        yield SolvePlace(Path(folder))
 
 
 def test_each_backend(place, backend, daemon):
-    status, out, err = place.solve("a.npy", "--backend", backend)
+    status, out, err = place.finish("a.npy", "--backend", backend)
     assert (status, out) == (0, "1\n2\n"), err
-    assert "starts a private one" in err
+    assert "starts a private daemon" in err
     assert f"route {daemon.route(2)}" in err
 
 
@@ -76,46 +44,46 @@ def test_each_backend(place, backend, daemon):
 def test_stale_socket(place, build):
     with socket.socket(socket.AF_UNIX) as stale:
         stale.bind(place.env["EIGMUX_SOCKET"])
-    assert place.solve("a.npy", "--backend=cpu", build=build)[:2] == (0, "1\n2\n")
+    assert place.finish("a.npy", "--backend=cpu", build=build)[:2] == (0, "1\n2\n")
 
 
 def test_default_backend_and_a_long_tmpdir(place):
     place.temporary = place.folder / ("long" * 30)
     place.temporary.mkdir()
     place.env["TMPDIR"] = str(place.temporary)
-    assert place.solve("a.npy")[:2] == (0, "1\n2\n")
+    assert place.finish("a.npy")[:2] == (0, "1\n2\n")
 
 
 def test_failed_solve(place):
     np.save(place.folder / "b.npy", -np.eye(2))
-    status, out, err = place.solve("a.npy", "b.npy", "--backend=cpu")
+    status, out, err = place.finish("a.npy", "b.npy", "--backend=cpu")
     assert (status, out) == (1, "") and "INFO = 3" in err
 
 
 @pytest.mark.parametrize("words", [["absent.npy"], ["--vectors=absent/x.npy"]])
 def test_files_are_checked_first(place, words):
-    status, _, err = place.solve("a.npy", *words)
+    status, _, err = place.finish("a.npy", *words)
     assert status == 1 and "absent" in err and "private" not in err
 
 
 def test_bad_socket_path_starts_nothing(place):
-    status, _, err = place.solve("a.npy", "--socket", "s" * 200)
+    status, _, err = place.finish("a.npy", "--socket", "s" * 200)
     assert status == 1 and "too long" in err and "private" not in err
 
 
 @pytest.mark.skipif(HAS_GPU, reason="needs a machine with no GPU")
 @pytest.mark.parametrize("build", builds("bin/eigmux"))
 def test_cause_of_a_failed_start_is_shown(place, build):
-    status, out, err = place.solve("a.npy", "--backend=cuda", build=build)
+    status, out, err = place.finish("a.npy", "--backend=cuda", build=build)
     assert (status, out) == (1, "")
-    assert "cuda" in err.partition("failed to start")[2].lower()
+    assert "cuda" in err.partition("has ended")[2].lower()
 
 
 def test_missing_daemon_program(place):
     (place.folder / "bin").mkdir()
     shutil.copy(BUILD / "bin/eigmux", place.folder / "bin")
     (place.folder / "lib").symlink_to(BUILD / "lib")
-    status, _, err = place.solve("a.npy", build=place.folder)
+    status, _, err = place.finish("a.npy", build=place.folder)
     assert status == 1 and "bin/eigmuxd: No such file" in err
 
 
