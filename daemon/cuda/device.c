@@ -4,15 +4,27 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-/* Small problems take a few multiprocessors each, so about this many fill the GPU. */
-enum { LANES = 16 };
+/* Our own kernels take a few multiprocessors for a small problem, so about 16 fill the GPU.
+ * cuSOLVER's solves overlap little, and each lane's handles cost memory. */
+enum { OWN_LANES = 16, LIBRARY_LANES = 4 };
+/* Every whole H100 or H200 has this many multiprocessors. A slice of one may not fit a cluster. */
+enum { FULL_HOPPER = 114 };
+
+bool cuda_runs_own_kernels(int device)
+{
+    int major = 0, multiprocessors = 0;
+    cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device);
+    cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device);
+    return major == 9 && multiprocessors >= FULL_HOPPER;
+}
 
 int cuda_start(backend_capacity *capacity, fault *f)
 {
     /* By default only eight streams run side by side. */
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", false);
-    *capacity =
-        (backend_capacity){.lanes = getenv("TUNE_LANES") ? atoi(getenv("TUNE_LANES")) : LANES};
+    /* cuBLAS would keep 32 MiB twice over for each handle, and cuSOLVER has one of its own. */
+    setenv("CUBLAS_WORKSPACE_CONFIG", ":4096:2", false);
+    *capacity = (backend_capacity){.lanes = LIBRARY_LANES};
     const cudaError_t error = cudaGetDeviceCount(&capacity->devices);
     int driver = 0;
     cudaDriverGetVersion(&driver);
@@ -25,6 +37,9 @@ int cuda_start(backend_capacity *capacity, fault *f)
     if (error == cudaErrorNoDevice && getenv("CUDA_VISIBLE_DEVICES"))
         return FAIL(f, EIGMUX_EDEVICE, "CUDA_VISIBLE_DEVICES=\"%s\" leaves no GPU to use",
                     getenv("CUDA_VISIBLE_DEVICES"));
+    for (int device = 0; error == cudaSuccess && device < capacity->devices; device++)
+        if (cuda_runs_own_kernels(device))
+            capacity->lanes = OWN_LANES;
     return cuda_check(error, "starting CUDA", f);
 }
 
@@ -44,9 +59,7 @@ int cuda_open(int device, fault *f)
     };
     TRY(use(device, f));
     /* Waiting lanes would otherwise keep the loop and the clients from the cores. */
-    TRY(cuda_check(cudaSetDeviceFlags(getenv("TUNE_WAIT") ? (unsigned)atoi(getenv("TUNE_WAIT"))
-                                                          : cudaDeviceScheduleYield),
-                   "choosing how to wait", f));
+    TRY(cuda_check(cudaSetDeviceFlags(cudaDeviceScheduleYield), "choosing how to wait", f));
     for (size_t i = 0; i < COUNT_OF(needs); i++) {
         int has;
         TRY(cuda_check(cudaDeviceGetAttribute(&has, needs[i].attribute, device), needs[i].name, f));

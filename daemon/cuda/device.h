@@ -5,6 +5,7 @@
 #include "daemon/cuda/error.h"
 
 int cuda_start(backend_capacity *capacity, fault *f);
+bool cuda_runs_own_kernels(int device);
 /* Makes it the calling thread's device, and refuses one that we cannot serve on. */
 int cuda_open(int device, fault *f);
 int cuda_describe(int device, eigmux_device_info *info, fault *f);

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Every whole H100 or H200 has this many multiprocessors. A slice of one may not fit a cluster. */
-enum { FULL_HOPPER = 114 };
 #define BLAS_BYTES ((size_t)8 << 20)
 
 int cuda_lane_prioritize(backend_lane *lane, urgency level, fault *f)
@@ -45,7 +43,7 @@ static int equip(backend_lane *l, fault *f)
     eigmux_device_info info;
     TRY(cuda_describe(l->device, &info, f));
     l->multiprocessors = (int)info.multiprocessors;
-    l->runs_own_kernels = info.compute_major == 9 && info.multiprocessors >= FULL_HOPPER;
+    l->runs_own_kernels = cuda_runs_own_kernels(l->device);
     TRY(create_streams(l, f));
     TRY(cuda_check(cudaMallocHost((void **)&l->mail, sizeof *l->mail), "pinning memory", f));
     TRY(cuda_alloc(l->device, BLAS_BYTES + LANE_OWN_BYTES, &l->blas_room, f));

@@ -1,7 +1,5 @@
 #include "daemon/cuda/replay.h"
 
-#include <stdlib.h>
-
 /* Recording costs about as much as a few solves save. */
 enum { PLAIN_USES = 2 };
 
@@ -48,7 +46,7 @@ int replay_run(replays *r, uint64_t key, cudaStream_t stream, int (*queue)(void 
                void *context, fault *f)
 {
     struct replay *entry = find(r, key);
-    if (getenv("TUNE_NO_GRAPH") || (!entry->graph && entry->uses++ < PLAIN_USES))
+    if (!entry->graph && entry->uses++ < PLAIN_USES)
         return queue(context, f);
     if (!entry->graph)
         TRY(record(entry, stream, queue, context, f));

@@ -23,7 +23,7 @@ CUDA(cudaGetLastError, (void), )
 CUDA(cudaGetDeviceCount, (int *count), *count = 1)
 CUDA(cudaDriverGetVersion, (int *version), *version = CUDART_VERSION)
 CUDA(cudaSetDevice, (int device), )
-CUDA(cudaDeviceGetAttribute, (int *value, enum cudaDeviceAttr attribute, int device), *value = 1)
+CUDA(cudaDeviceGetAttribute, (int *value, enum cudaDeviceAttr attribute, int device), *value = attribute == cudaDevAttrComputeCapabilityMajor ? 9 : 132)
 CUDA(cudaGetDeviceProperties, (struct cudaDeviceProp *p, int device),
      (*p = (struct cudaDeviceProp){.name = "Emulator", .major = 9, .multiProcessorCount = 132}))
 CUDA(cudaMemGetInfo, (size_t *free_bytes, size_t *total), *free_bytes = *total = MEMORY_BYTES)

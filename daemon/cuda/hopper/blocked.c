@@ -55,11 +55,16 @@ int blocked_apply_factor(backend_lane *lane, const pencils *p, bool adjoint, boo
     return 0;
 }
 
-/* A block's Vᴴ X, and after it Vᴴ V. */
+/* Every block's Vᴴ V, and after them one block's Vᴴ X. */
 static shape reflect_room(const pencils *p)
 {
-    const int rows = MIN(BLOCK, p->ld);
-    return (shape){scalars[p->type].size, rows, p->n + rows, p->count, 'A'};
+    return (shape){scalars[p->type].size, MIN(BLOCK, p->ld), 2 * (int64_t)p->n, p->count, 'A'};
+}
+
+static view room_from(const pencils *p, char *room, int column)
+{
+    const shape layout = reflect_room(p);
+    return view_packed(room + (size_t)(column * layout.rows) * layout.element, &layout);
 }
 
 size_t blocked_reflect_bytes(const pencils *p)
@@ -73,14 +78,11 @@ size_t blocked_reflect_bytes(const pencils *p)
 static int reflect_block(backend_lane *lane, const pencils *p, const reduction *r, char *room,
                          int first, fault *f)
 {
-    const shape layout = reflect_room(p);
     const int size = MIN(BLOCK, p->n - 1 - first), rows = p->n - first;
     const view v = corner(p, r->v, first, first), x = corner(p, p->a, first, 0);
-    const view w = view_packed(room, &layout);
-    const view s = {room + (size_t)(p->n * w.ld) * layout.element, w.ld, w.stride};
-    const view tau = {(char *)r->tau + (size_t)first * layout.element, p->ld, p->ld};
+    const view s = room_from(p, room, first), w = room_from(p, room, p->n);
+    const view tau = {(char *)r->tau + (size_t)first * scalars[p->type].size, p->ld, p->ld};
 
-    TRY(blas_multiply(lane, &(product){p->type, true, 0, size, size, rows, p->count, v, v, s}, f));
     TRY(blas_multiply(lane, &(product){p->type, true, 0, size, p->n, rows, p->count, v, x, w}, f));
     TRY(run_sweep(lane, &(sweep){p->type, false, true, size, p->n, p->count, s, w, tau}, f));
     return blas_multiply(lane, &(product){p->type, false, -1, rows, p->n, size, p->count, v, w, x},
@@ -89,6 +91,8 @@ static int reflect_block(backend_lane *lane, const pencils *p, const reduction *
 
 int blocked_reflect(backend_lane *lane, const pencils *p, const reduction *r, char *room, fault *f)
 {
+    TRY(cuda_lane_check(lane, reflectors_gram(p, r, room_from(p, room, 0), lane->stream),
+                        "reflecting", f));
     for (int block = howmany(p->n - 1, BLOCK) - 1; block >= 0; block--)
         TRY(reflect_block(lane, p, r, room, block * BLOCK, f));
     return 0;

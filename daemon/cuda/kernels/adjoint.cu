@@ -23,6 +23,16 @@ template <class T> struct Tile {
     }
 };
 
+// In a matrix of many equal entries the reduction's rounding errors are equal too. They then cancel
+// at each step until they underflow, and make reflectors that are nearly parallel. Moving each
+// entry off the diagonal by up to a unit in its last place breaks the pattern.
+template <class T> INLINE T jittered(T x, int i, int j)
+{
+    constexpr Real<T> UNIT = IS_SINGLE<T> ? 0x1p-23 : 0x1p-52;
+    const T moved = x + x * (UNIT * noise_at(i, j));
+    return i > j && is_finite(moved) ? moved : x;
+}
+
 template <class T, Mode MODE> __global__ void adjoin(const pencils p, void *squares)
 {
     const int top = blockIdx.x * WARP, left = blockIdx.y * WARP;
@@ -34,9 +44,14 @@ template <class T, Mode MODE> __global__ void adjoin(const pencils p, void *squa
 
     Surveyor surveyor;
     Tile<T>::each(top, left, p.n, [&](int i, int j, int column) {
-        const T x = below.entry[column][lane()] = at(i, j);
-        if (MODE == SURVEY && i >= j)
+        T x = at(i, j);
+        if (MODE == SURVEY && i >= j) {
+            x = jittered(x, i, j);
             surveyor.see(x, i == j);
+            if (i > j)
+                at(i, j) = x;
+        }
+        below.entry[column][lane()] = x;
     });
     if (MODE == FLIP)
         Tile<T>::each(left, top, p.n,

@@ -40,7 +40,7 @@ cudaError_t pencils_load(const pencils *p, const view arrays[SLOTS], matrices wh
                          cudaStream_t stream);
 /* Makes the upper triangles of `squares` the adjoints of the lower ones. */
 cudaError_t pencils_mirror(const pencils *p, void *squares, cudaStream_t stream);
-/* Mirrors C, and sets `largest`, `coupled` and `overflowed` from it. */
+/* Jitters C within rounding, mirrors it, and sets `largest`, `coupled` and `overflowed` from it. */
 cudaError_t pencils_survey(const pencils *p, cudaStream_t stream);
 /* Replaces `a` by its adjoint. */
 cudaError_t pencils_flip(const pencils *p, cudaStream_t stream);

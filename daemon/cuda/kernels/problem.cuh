@@ -105,6 +105,15 @@ struct Surveyor {
     }
 };
 
+// In [-1, 1). It depends on nothing else, so that results repeat.
+INLINE float noise_at(int i, int j)
+{
+    uint64_t x = uint64_t(i) << 32 | uint32_t(j);
+    for (int round = 0; round < 3; round++)
+        x = (x ^ x >> 29) * 0x9e3779b97f4a7c15;
+    return float(int32_t(x >> 32)) * 0x1p-31F;
+}
+
 INLINE int result_of(const findings &found, int minor, int n)
 {
     return found.nonfinite    ? EIGMUX_ENONFINITE

@@ -45,6 +45,10 @@ size_t tridiagonal_slot_bytes(eigmux_type type, int n);
 /* Destroys C, which must be whole and surveyed. */
 cudaError_t tridiagonal_reduce(const pencils *p, const reduction *r, cudaStream_t stream);
 
+/* Takes the reflectors in blocks of SWEEP_MAX_ROWS. Column k of `out` gets the products of vₖ with
+ * those before it in its block. */
+cudaError_t reflectors_gram(const pencils *p, const reduction *r, view out, cudaStream_t stream);
+
 /* Divide and conquer halves a problem `levels` times, down to leaves of order `leaf`. A matrix of
  * one level has a column for each row of a block on the diagonal; all blocks of all problems are
  * stacked, `leaf << levels` rows to a problem, with zeros past its n. */

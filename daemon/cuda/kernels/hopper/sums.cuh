@@ -7,10 +7,6 @@
 
 #include <type_traits>
 
-#ifndef TENSOR_COUNT
-#define TENSOR_COUNT 8
-#endif
-
 // In double precision, two products with a matrix of ones take the place of five rounds of
 // shuffles.
 template <int COUNT> INLINE double tensor_sums(const double (&x)[COUNT])
@@ -46,7 +42,7 @@ template <class T, int COUNT, int DISTANCE> INLINE T shuffled_sums(const T (&x)[
 // Sums COUNT values, a power of two. Lane l gets the sum of value l / (32 / COUNT).
 template <class T, int COUNT> INLINE T lane_sums(const T (&x)[COUNT])
 {
-    if constexpr (std::is_same_v<T, double> && COUNT <= TENSOR_COUNT)
+    if constexpr (std::is_same_v<T, double> && COUNT <= 8)
         return tensor_sums(x);
     else
         return shuffled_sums<T, COUNT, WARP / 2>(x);
