@@ -3,6 +3,8 @@
  * iteration and MRRR are less orthogonal by a factor of up to n. */
 #include "daemon/cpu/subset.h"
 
+#include "proto/real.h"
+
 #include <assert.h>
 #include <cblas.h>
 #include <complex.h>
@@ -29,8 +31,7 @@ typedef struct solver {
 } solver;
 
 #define BY_PRECISION(s, name, ...)                                                                 \
-    ((s)->type->real_size == sizeof(double) ? LAPACK_d##name(__VA_ARGS__)                          \
-                                            : LAPACK_s##name(__VA_ARGS__))
+    (real_is_double((s)->type) ? LAPACK_d##name(__VA_ARGS__) : LAPACK_s##name(__VA_ARGS__))
 #define BY_TYPE(s, real_name, complex_name, ...)                                                   \
     (!(s)->type->is_complex              ? BY_PRECISION(s, real_name, __VA_ARGS__)                 \
      : (s)->r->type == EIGMUX_COMPLEX128 ? LAPACK_z##complex_name(__VA_ARGS__)                     \
@@ -62,19 +63,9 @@ size_t subset_workspace(const request *r)
     return lay_out(r, NULL).bytes;
 }
 
-static bool is_double(const solver *s)
-{
-    return s->type->real_size == sizeof(double);
-}
-
-static double get(const solver *s, const void *reals, size_t i)
-{
-    return is_double(s) ? ((const double *)reals)[i] : ((const float *)reals)[i];
-}
-
 static void set(const solver *s, void *reals, size_t i, double value)
 {
-    if (is_double(s))
+    if (real_is_double(s->type))
         ((double *)reals)[i] = value;
     else
         ((float *)reals)[i] = (float)value;
@@ -99,17 +90,18 @@ static int scale(solver *s)
     double largest = 0;
     bool finite = true;
     for (size_t i = 0; i < count; i++) {
-        const double size = fabs(get(s, s->arrays.a, i));
+        const double size = fabs(real_at(s->type, s->arrays.a, i));
         finite &= size <= DBL_MAX;
         largest = size > largest ? size : largest;
     }
     if (!finite)
         return EIGMUX_ENONFINITE;
-    if (largest == 0 || abs(ilogb(largest)) < (is_double(s) ? DBL_MAX_EXP : FLT_MAX_EXP) / 8)
+    if (largest == 0 ||
+        abs(ilogb(largest)) < (real_is_double(s->type) ? DBL_MAX_EXP : FLT_MAX_EXP) / 8)
         return 0;
     s->exponent = ilogb(largest);
     for (size_t i = 0; i < count; i++)
-        set(s, s->arrays.a, i, ldexp(get(s, s->arrays.a, i), -s->exponent));
+        set(s, s->arrays.a, i, ldexp(real_at(s->type, s->arrays.a, i), -s->exponent));
     return 0;
 }
 
@@ -123,7 +115,7 @@ static void tridiagonalize(const solver *s)
 static void unscale_into_w(const solver *s, const void *values)
 {
     for (lapack_int i = 0; i < s->n; i++)
-        set(s, s->arrays.w, i, ldexp(get(s, values, i), s->exponent));
+        set(s, s->arrays.w, i, ldexp(real_at(s->type, values, i), s->exponent));
 }
 
 /* Leaves the tridiagonal matrix as it is. */
@@ -151,7 +143,7 @@ static int find_values_and_vectors(const solver *s)
 static lapack_int count_up_to(const solver *s, double bound)
 {
     lapack_int count = 0;
-    while (bound > -INFINITY && count < s->n && get(s, s->arrays.w, count) <= bound)
+    while (bound > -INFINITY && count < s->n && real_at(s->type, s->arrays.w, count) <= bound)
         count++;
     return count;
 }
@@ -166,17 +158,18 @@ static int solve_by_value(solver *s)
     if (s->r->jobz == 'N' || s->count == 0)
         return 0;
     const lapack_int end = s->first + s->count;
-    double least = get(s, s->arrays.w, s->first), most = get(s, s->arrays.w, end - 1);
+    double least = real_at(s->type, s->arrays.w, s->first),
+           most = real_at(s->type, s->arrays.w, end - 1);
     TRY(find_values_and_vectors(s));
     for (lapack_int i = s->first; i < end; i++) {
-        const double value = get(s, s->arrays.w, i);
+        const double value = real_at(s->type, s->arrays.w, i);
         if (value > s->r->vl && value <= s->r->vu) {
             least = fmin(least, value);
             most = fmax(most, value);
         }
     }
     for (lapack_int i = s->first; i < end; i++)
-        set(s, s->arrays.w, i, fmin(fmax(get(s, s->arrays.w, i), least), most));
+        set(s, s->arrays.w, i, fmin(fmax(real_at(s->type, s->arrays.w, i), least), most));
     return 0;
 }
 
@@ -192,7 +185,7 @@ static void apply_reflectors(const solver *s)
     const size_t count = (size_t)s->n * s->count, parts = s->type->is_complex ? 2 : 1;
     memset(s->arrays.vectors, 0, count * s->type->size);
     for (size_t i = 0; i < count; i++)
-        set(s, s->arrays.vectors, i * parts, get(s, s->z, (size_t)s->first * s->n + i));
+        set(s, s->arrays.vectors, i * parts, real_at(s->type, s->z, (size_t)s->first * s->n + i));
     lapack_int info = 0;
     BY_TYPE(s, ormtr, unmtr, "L", &s->r->uplo, "N", &s->n, &s->count, s->arrays.a, &s->n, s->tau,
             s->arrays.vectors, &s->n, s->work, &s->lwork, &info);

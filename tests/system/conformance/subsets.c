@@ -1,5 +1,6 @@
 /* Part of the spectrum, by index and by value. Every call is also checked for its route, and for
  * guards past the values and columns that it found. */
+#include <assert.h>
 #include <complex.h>
 #include <math.h>
 #include <stdlib.h>
@@ -59,8 +60,9 @@ static double gap_after(const whole *s, int index)
 static accuracy lapack_figures(whole *s, int first, int count)
 {
     const pencil *p = &s->pencil;
-    if (!s->lapack.w || !s->lapack.vectors)
+    if (!s->lapack.vectors)
         s->lapack = reference_solve(p, 'V', s->uplo);
+    assert(s->lapack.w && s->lapack.vectors);
     size_t value = pencil_values_bytes(p) / p->n, column = pencil_matrix_bytes(p) / p->n;
     solution part = {.w = zeroed(p->n, value), .vectors = zeroed(p->n, column)};
     memcpy(part.w, (char *)s->lapack.w + first * value, count * value);

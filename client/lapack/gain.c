@@ -1,0 +1,40 @@
+#include "client/lapack/gain.h"
+
+#include "client/lapack/settings.h"
+
+typedef enum demand { MOST_VECTORS, SOME_VECTORS, FEW_VECTORS, DEMANDS } demand;
+
+/* The least orders, without and with B, from which OpenBLAS on one fast core is expected to take
+ * about 1.5 times as long as the daemon. LAPACK saves more than a GPU does when less is asked. */
+static const int LEAST_ORDERS[GPU_KINDS][DEMANDS][2] = {
+    [GPU_HOPPER] = {{96, 96}, {160, 128}, {256, 192}},
+    [GPU_OTHER] = {{320, 320}, {512, 448}, {768, 640}},
+};
+
+/* A slice of a Hopper card is too small for the daemon's own kernels, and is left to cuSOLVER. */
+enum { HOPPER = 9, WHOLE_CARD_MULTIPROCESSORS = 114 };
+
+gpu_kind gain_kind_of(const eigmux_device_info *gpu)
+{
+    return gpu->compute_major == HOPPER && gpu->multiprocessors >= WHOLE_CARD_MULTIPROCESSORS
+               ? GPU_HOPPER
+               : GPU_OTHER;
+}
+
+/* A range by value must go to one solver whatever its jobz: callers count its eigenvalues with
+ * 'N', and then allocate that many vectors. */
+static demand demand_of(const call *c)
+{
+    const int64_t n = call_integer(c, ARG_N), wanted = call_wanted(c);
+    if (call_letter(c, ARG_JOBZ) != 'V' || call_letter(c, ARG_RANGE) == 'V' || 12 * wanted < n)
+        return FEW_VECTORS;
+    return 2 * wanted < n ? SOME_VECTORS : MOST_VECTORS;
+}
+
+bool gain_is_likely(const call *c, gpu_kind gpu)
+{
+    const int32_t n = call_integer(c, ARG_N);
+    if (settings_get()->min_n != MIN_N_UNSET)
+        return n > 0 && n >= settings_get()->min_n;
+    return n >= LEAST_ORDERS[gpu][demand_of(c)][c->routine->generalized];
+}
