@@ -14,3 +14,10 @@ $(BUILD)/tests/read_matrix: $(MATRIX_OBJECTS) \
     $(call objects,tests/system/readers/read_matrix.c client/cli/matrix_write.c)
 	@mkdir -p $(@D)
 	$(CC) $(LINK_FLAGS) $^ -lm -o $@
+
+TESTS += $(BUILD)/tests/measure_residual
+
+$(BUILD)/tests/measure_residual: $(call objects,tests/system/readers/measure_residual.c \
+    $(addprefix client/cli/,residual dense matrix memory parallel))
+	@mkdir -p $(@D)
+	$(CC) $(LINK_FLAGS) $^ $(LAPACK_LIBS) -lm -o $@

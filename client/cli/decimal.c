@@ -169,3 +169,42 @@ const char *decimal_parse(span text, decimal *number)
     *number = (decimal){size * signs[*text.at == '-'], span_size(fraction), span_size(exponent)};
     return exponent.end;
 }
+
+/* The whole number nearest to size × 10^power, which must have 17 or 18 digits at most. */
+static uint64_t scale_by_ten(binary size, int power)
+{
+    binary ten = powers_of_ten[power + MAX_POWER];
+    unsigned __int128 product = (unsigned __int128)size.significand * ten.significand;
+    return ((uint64_t)(product >> (-size.exponent - ten.exponent - 1)) + 1) / 2;
+}
+
+static char *print_digits(char *out, uint64_t number, int count)
+{
+    for (int k = count - 1; k >= 0; k--, number /= 10)
+        out[k] = (char)('0' + number % 10);
+    return out + count;
+}
+
+char *decimal_print(char out[DECIMAL_PRINTED_BYTES], double value, int digits)
+{
+    if (value == 0)
+        return stpcpy(out, signbit(value) ? "-0" : "0");
+    if (LDBL_MANT_DIG < 64 || !(fabs(value) > 1e-250 && fabs(value) < 1e250))
+        return out + snprintf(out, DECIMAL_PRINTED_BYTES, "%.*e", digits - 1, value);
+    int twos;
+    uint64_t significand = (uint64_t)(int64_t)(frexp(fabs(value), &twos) * 0x1p63) << 1;
+    binary size = {significand, twos - 64}, limit = powers_of_ten[digits + MAX_POWER];
+    int tens = (int)floor((twos - 1) * M_LN2 / M_LN10); /* right, or one too low */
+    uint64_t number = scale_by_ten(size, digits - 1 - tens);
+    if (number >= limit.significand >> -limit.exponent)
+        number = scale_by_ten(size, digits - 1 - ++tens);
+
+    *out = '-';
+    out += value < 0;
+    char *end = print_digits(out + 1, number, digits);
+    out[0] = out[1];
+    out[1] = '.';
+    *end++ = 'e';
+    *end++ = tens < 0 ? '-' : '+';
+    return print_digits(end, (uint64_t)abs(tens), abs(tens) < 100 ? 2 : 3);
+}

@@ -66,7 +66,7 @@ INLINED void visit_tiles(const matrix m, int part, int parts, visitor *visit, vo
 INLINED void visit_pairs(const matrix *m, int part, int parts, visitor *visit, void *context)
 {
     if (m->type == EIGMUX_FLOAT64)
-        visit_tiles((matrix){EIGMUX_FLOAT64, m->n, m->data}, part, parts, visit, context);
+        visit_tiles((matrix){EIGMUX_FLOAT64, m->n, m->n, m->data}, part, parts, visit, context);
     else
         visit_tiles(*m, part, parts, visit, context);
 }
@@ -89,7 +89,7 @@ static void compare_part(void *context, int part, int parts)
 
 static int parts_for(const matrix *m)
 {
-    return parallel_parts((size_t)(m->n * m->n) * element_bytes(m->type));
+    return parallel_parts(matrix_bytes(m));
 }
 
 static bool is_finite_and_hermitian(const matrix *m)

@@ -1,4 +1,4 @@
-/* Dense square matrices, and reading them from Matrix Market and .npy files. */
+/* Dense matrices, and reading square ones from Matrix Market and .npy files. */
 #ifndef CLI_MATRIX_H
 #define CLI_MATRIX_H
 
@@ -6,10 +6,10 @@
 
 #include <stdbool.h>
 
-/* n by n and column-major, with no padding. It owns `data`. */
+/* Column-major, with no padding. It owns `data`. */
 typedef struct matrix {
     eigmux_type type;
-    int64_t n;
+    int64_t n, columns; /* n rows */
     void *data;
 } matrix;
 
@@ -24,9 +24,10 @@ bool matrix_parse(const char *name, const void *bytes, size_t size, matrix *m,
                   char message[MATRIX_MESSAGE_BYTES]);
 
 /* All zero. Fails for lack of memory. */
-bool matrix_alloc(matrix *m, eigmux_type type, int64_t n);
+bool matrix_alloc(matrix *m, eigmux_type type, int64_t n, int64_t columns);
 /* Fails for lack of memory, and then leaves the matrix as it was. */
 bool matrix_convert(matrix *m, eigmux_type type);
+size_t matrix_bytes(const matrix *m);
 void matrix_free(matrix *m);
 
 #endif

@@ -11,7 +11,7 @@ typedef void matrix_writer(FILE *stream, const matrix *m);
 
 /* Goes by the name's ending. NULL if that is neither .npy nor .mtx. */
 matrix_writer *matrix_writer_for(const char *path);
-/* One entry a line, with the digits that give the same bits back. */
-void write_entries(FILE *stream, eigmux_type type, const void *entries, int64_t count);
+/* One real number a line, with the digits that give the same bits back. */
+void write_values(FILE *stream, eigmux_type type, const void *values, int64_t count);
 
 #endif

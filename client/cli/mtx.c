@@ -189,7 +189,7 @@ static bool place_entries(const source *file, const mtx_header *header, const nu
 static bool place_values(const source *file, const mtx_header *header, const numbers *list,
                          matrix *m)
 {
-    if (!matrix_alloc(m, header->type, header->n))
+    if (!matrix_alloc(m, header->type, header->n, header->n))
         return source_out_of_memory(file);
     if (!header->coordinate) {
         place_array(header, list, m);

@@ -203,7 +203,7 @@ bool npy_parse(const source *file, matrix *m, bool *row_major)
         !parse_order(file, find_value(header, "fortran_order"), row_major) ||
         !parse_shape(file, find_value(header, "shape"), &a) || !check_size(file, &a))
         return false;
-    if (!matrix_alloc(m, a.dtype.type, a.n))
+    if (!matrix_alloc(m, a.dtype.type, a.n, a.n))
         return source_out_of_memory(file);
     a.entries = m->data;
     parallel_run(parallel_parts(span_size(a.data)), load_part, &a);

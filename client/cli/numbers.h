@@ -1,5 +1,5 @@
 /* The finite numbers in a text, laid out as freely as Fortran's list-directed output: between
- * blanks, commas, line ends and % comments, with repeat counts and (re,im) pairs. */
+ * blanks, commas, semicolons, line ends and % comments, with repeat counts and (re,im) pairs. */
 #ifndef CLI_NUMBERS_H
 #define CLI_NUMBERS_H
 
@@ -54,7 +54,7 @@ static inline bool is_line_end(char c)
 
 static inline bool is_separator(char c)
 {
-    return c == ' ' || c == ',' || (c >= '\t' && c <= '\r');
+    return c == ' ' || c == ',' || c == ';' || (c >= '\t' && c <= '\r');
 }
 
 const char *line_end(span text);

@@ -11,6 +11,7 @@
 
 const char options_help[] =
     "Usage: eigmux solve A [B] [--vectors FILE] [--itype 1|2|3] [--device N]\n"
+    "                    [--index FIRST:LAST] [--value LOW:HIGH] [--no-residual]\n"
     "                    [--backend auto|cuda|cusolver|cpu] [--private]\n"
     "       eigmux run [--backend auto|cuda|cusolver|cpu] [--private] -- PROGRAM [ARG]...\n"
     "       eigmux devices [--json]\n"
@@ -24,6 +25,11 @@ const char options_help[] =
     "\n"
     "  --vectors FILE  write the eigenvectors as the columns of FILE (.npy or .mtx)\n"
     "  --itype 1|2|3   A x = lambda B x (default), A B x = lambda x, or B A x = lambda x\n"
+    "  --index FIRST:LAST\n"
+    "                  only these eigenvalues, counted from 1, or from -1 at the top\n"
+    "  --value LOW:HIGH\n"
+    "                  only those above LOW and up to HIGH; either side may be left out\n"
+    "  --no-residual   skip the check, and without --vectors compute no vectors\n"
     "  --device N      solve on this device\n"
     "  --backend NAME  a private daemon's back end; auto by default\n"
     "  --private       start a private daemon even if one is up\n"
@@ -40,7 +46,21 @@ static const char *const command_names[COMMAND_HELP] = {
     [COMMAND_STATUS] = "status",
 };
 
-enum { HELP, VERSION, SOCKET, BACKEND, PRIVATE, JSON, VECTORS, ITYPE, DEVICE, OPTION_COUNT };
+enum {
+    HELP,
+    VERSION,
+    SOCKET,
+    BACKEND,
+    PRIVATE,
+    JSON,
+    VECTORS,
+    ITYPE,
+    DEVICE,
+    INDEX,
+    VALUE,
+    NO_RESIDUAL,
+    OPTION_COUNT
+};
 
 #define FOR(name) (1U << COMMAND_##name)
 static const struct {
@@ -57,6 +77,9 @@ static const struct {
     [VECTORS] = {"vectors", true, FOR(SOLVE)},
     [ITYPE] = {"itype", true, FOR(SOLVE)},
     [DEVICE] = {"device", true, FOR(SOLVE)},
+    [INDEX] = {"index", true, FOR(SOLVE)},
+    [VALUE] = {"value", true, FOR(SOLVE)},
+    [NO_RESIDUAL] = {"no-residual", false, FOR(SOLVE)},
 };
 
 /* What getopt_long returns for a word that is no option, and for the first of `known` */
@@ -103,6 +126,10 @@ static bool take_value(int option, const char *value, options *o)
     case DEVICE:
         return parse_integer(value, 0, INT_MAX - 1, &o->device) ||
                fail("--device needs a number from `eigmux devices`, not \"%s\"", value);
+    case INDEX:
+        return spectrum_parse_index(value, &o->spectrum);
+    case VALUE:
+        return spectrum_parse_value(value, &o->spectrum);
     default:
         return true;
     }
@@ -184,7 +211,8 @@ static bool take_flags(const line *l, options *o)
 {
     o->private = l->given[PRIVATE];
     o->json = l->given[JSON];
-    return are_apart(l, PRIVATE, SOCKET);
+    o->no_residual = l->given[NO_RESIDUAL];
+    return are_apart(l, PRIVATE, SOCKET) && are_apart(l, INDEX, VALUE);
 }
 
 static const char *input_path(const char *word)

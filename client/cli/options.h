@@ -2,7 +2,7 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include <stdbool.h>
+#include "client/cli/spectrum.h"
 
 typedef enum command {
     COMMAND_SOLVE,
@@ -17,8 +17,9 @@ typedef enum command {
 typedef struct options {
     command command;
     const char *socket, *backend;
-    bool private, json;
+    bool private, json, no_residual;
     const char *a, *b, *vectors;
+    spectrum spectrum;
     int itype;
     int device;     /* or EIGMUX_ANY_DEVICE */
     char **program; /* its name and arguments, then NULL */

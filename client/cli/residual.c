@@ -1,130 +1,165 @@
-/* The residual does not change when A, B or X is scaled and Λ follows. So each is first brought
+/* Each equation is L X = R X Λ, and the residual's norm is that of the worst column of the
+ * difference D. Forming all of D would take a CPU many times as long as the solve took the GPU.
+ * But Gᴴ D = (Lᴴ G)ᴴ X − (Rᴴ G)ᴴ X Λ is cheap for a few random columns G, and its columns are large
+ * where those of D are. So that probe picks the columns, and only those are formed.
+ *
+ * The residual does not change when A, B or X is scaled and Λ follows. So each is first brought
  * near 1 by a power of two, and then no product can overflow or underflow. */
 #include "client/cli/residual.h"
 
+#include "client/cli/dense.h"
 #include "client/cli/element.h"
 #include "client/cli/memory.h"
 
-#include <float.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
-typedef void gemm(const char *transa, const char *transb, const int *m, const int *n, const int *k,
-                  const void *alpha, const void *a, const int *lda, const void *b, const int *ldb,
-                  const void *beta, void *c, const int *ldc, size_t transa_length,
-                  size_t transb_length);
-gemm dgemm_, zgemm_;
+/* The chance that so many underrate a column tenfold is about 1e-13. */
+enum { PROBE_COLUMNS = 16 };
+
+/* L = outer inner. An absent factor is NULL. */
+typedef struct equation {
+    const matrix *outer, *inner, *right;
+} equation;
+
+typedef struct eigenpair {
+    int64_t column;
+    double value, suspicion;
+} eigenpair;
+
+/* Each has n rows and room for RESIDUAL_COLUMNS columns. */
+enum { BLOCK, LEFT, RIGHT, SPARE, PANEL_COUNT };
 
 typedef struct workspace {
-    double *values;
-    matrix difference, product;
+    eigenpair *pairs;
+    matrix panels[PANEL_COUNT];
 } workspace;
 
-static int64_t parts_in_column(const matrix *m)
+static equation equation_of(const solution *s)
 {
-    return element_is_complex(m->type) ? 2 * m->n : m->n;
+    if (s->itype == 2)
+        return (equation){&s->a, &s->b, NULL};
+    if (s->itype == 3)
+        return (equation){&s->b, &s->a, NULL};
+    return (equation){&s->a, NULL, s->b.data ? &s->b : NULL};
 }
 
-/* c = a b + beta c. A complex number starts with its real part, so it serves both routines. */
-static void multiply(const matrix *a, const matrix *b, element beta, matrix *c)
+static void set_width(workspace *w, int64_t columns)
 {
-    const element one = 1;
-    const int n = (int)c->n;
-    gemm *routine = element_is_complex(c->type) ? zgemm_ : dgemm_;
-    routine("N", "N", &n, &n, &n, &one, a->data, &n, b->data, &n, &beta, c->data, &n, 1, 1);
+    for (int k = 0; k < PANEL_COUNT; k++)
+        w->panels[k].columns = columns;
 }
 
-/* Returns the power of two that it divided by. */
-static int normalize(matrix *m)
+static void apply(const matrix *factor, const matrix *from, matrix *to)
 {
-    double *parts = m->data, largest = 0;
-    int64_t count = parts_in_column(m) * m->n;
-    for (int64_t k = 0; k < count; k++)
-        largest = MAX(largest, fabs(parts[k]));
-    int exponent = largest > 0 ? MAX(ilogb(largest), DBL_MIN_EXP) : 0;
-    double factor = ldexp(1, -exponent);
-    for (int64_t k = 0; k < count; k++)
-        parts[k] *= factor;
-    return exponent;
+    if (factor)
+        dense_multiply(factor, false, from, to);
+    else
+        memcpy(to->data, from->data, matrix_bytes(from));
 }
 
-static double one_norm(const matrix *m)
+/* LEFT = L BLOCK, and RIGHT = R BLOCK */
+static void apply_sides(equation e, matrix *panels)
 {
-    double norm = 0;
-    for (int64_t column = 0; column < m->n; column++) {
+    apply(e.inner, &panels[BLOCK], &panels[SPARE]);
+    apply(e.outer, &panels[SPARE], &panels[LEFT]);
+    apply(e.right, &panels[BLOCK], &panels[RIGHT]);
+}
+
+/* The factors are Hermitian. */
+static equation adjoint_of(equation e)
+{
+    return (equation){e.inner, e.outer, e.right};
+}
+
+static void fill_randomly(matrix *m)
+{
+    unsigned short seed[3] = {1, 2, 3};
+    for (size_t k = 0; k < matrix_bytes(m) / sizeof(double); k++)
+        ((double *)m->data)[k] = erand48(seed) - 0.5;
+}
+
+static element difference_at(const matrix *left, const matrix *right, int64_t index, double value)
+{
+    return element_get(left->type, left->data, index) -
+           value * element_get(right->type, right->data, index);
+}
+
+static int by_suspicion(const void *a, const void *b)
+{
+    double one = ((const eigenpair *)a)->suspicion, other = ((const eigenpair *)b)->suspicion;
+    return (one < other) - (one > other);
+}
+
+static void put_worst_first(equation e, const matrix *vectors, workspace *w)
+{
+    set_width(w, PROBE_COLUMNS);
+    fill_randomly(&w->panels[BLOCK]);
+    apply_sides(adjoint_of(e), w->panels);
+    matrix left = {vectors->type, PROBE_COLUMNS, vectors->columns, w->panels[BLOCK].data};
+    matrix right = {vectors->type, PROBE_COLUMNS, vectors->columns, w->panels[SPARE].data};
+    dense_multiply(&w->panels[LEFT], true, vectors, &left);
+    dense_multiply(&w->panels[RIGHT], true, vectors, &right);
+    for (int64_t column = 0; column < vectors->columns; column++) {
+        eigenpair *pair = &w->pairs[column];
         double sum = 0;
-        for (int64_t row = 0; row < m->n; row++) {
-            element value = element_get(m->type, m->data, row + column * m->n);
-            sum += element_is_complex(m->type) ? cabs(value) : fabs(creal(value));
-        }
-        norm = sum <= norm ? norm : sum;
+        for (int64_t k = column * PROBE_COLUMNS; k < (column + 1) * PROBE_COLUMNS; k++)
+            sum += cabs(difference_at(&left, &right, k, pair->value));
+        pair->suspicion = isnan(sum) ? INFINITY : sum;
     }
-    return norm;
+    qsort(w->pairs, (size_t)vectors->columns, sizeof *w->pairs, by_suspicion);
 }
 
-static void scale_columns(const matrix *from, const double *factors, matrix *to)
+/* The norm of the first pairs' columns of D, divided by `scale`. */
+static double measure_first(equation e, const matrix *vectors, double scale, workspace *w)
 {
-    const double *in = from->data;
-    double *out = to->data;
-    int64_t height = parts_in_column(from);
-    for (int64_t column = 0; column < from->n; column++)
-        for (int64_t k = column * height; k < (column + 1) * height; k++)
-            out[k] = in[k] * factors[column];
-}
-
-/* A X − B X Λ */
-static double residual_of_pencil(const solution *s, workspace *w)
-{
-    const matrix *bx = &s->vectors;
-    if (s->b.data) {
-        multiply(&s->b, &s->vectors, 0, &w->difference);
-        bx = &w->difference;
-    }
-    scale_columns(bx, w->values, &w->difference);
-    multiply(&s->a, &s->vectors, -1, &w->difference);
-    double largest = MAX(fabs(w->values[0]), fabs(w->values[s->a.n - 1]));
-    double scale = one_norm(&s->a) + largest * (s->b.data ? one_norm(&s->b) : 1);
-    return scale == 0 ? 0 : one_norm(&w->difference) / (scale * one_norm(&s->vectors));
-}
-
-/* left right X − X Λ */
-static double residual_of_product(const matrix *left, const matrix *right, const matrix *vectors,
-                                  workspace *w)
-{
-    multiply(right, vectors, 0, &w->product);
-    scale_columns(vectors, w->values, &w->difference);
-    multiply(left, &w->product, -1, &w->difference);
-    double scale = one_norm(left) * one_norm(right);
-    return scale == 0 ? 0 : one_norm(&w->difference) / (scale * one_norm(vectors));
+    int64_t n = vectors->n, count = MIN(vectors->columns, RESIDUAL_COLUMNS);
+    size_t bytes = (size_t)n * element_bytes(vectors->type);
+    matrix *panels = w->panels;
+    set_width(w, count);
+    for (int64_t k = 0; k < count; k++)
+        memcpy((char *)panels[BLOCK].data + k * bytes,
+               (const char *)vectors->data + w->pairs[k].column * bytes, bytes);
+    apply_sides(e, panels);
+    for (int64_t k = 0; k < n * count; k++)
+        element_set(vectors->type, panels[SPARE].data, k,
+                    difference_at(&panels[LEFT], &panels[RIGHT], k, w->pairs[k / n].value) / scale);
+    return dense_one_norm(&panels[SPARE]);
 }
 
 static double measure(solution *s, eigmux_type value_type, workspace *w)
 {
-    int a_exponent = normalize(&s->a), b_exponent = normalize(&s->b);
+    int a_exponent = dense_normalize(&s->a), b_exponent = dense_normalize(&s->b);
     int exponent = s->itype > 1 ? a_exponent + b_exponent : a_exponent - b_exponent;
-    normalize(&s->vectors);
-    for (int64_t k = 0; k < s->a.n; k++)
-        w->values[k] = ldexp(creal(element_get(value_type, s->values, k)), -exponent);
-    if (s->itype == 2)
-        return residual_of_product(&s->a, &s->b, &s->vectors, w);
-    if (s->itype == 3)
-        return residual_of_product(&s->b, &s->a, &s->vectors, w);
-    return residual_of_pencil(s, w);
+    dense_normalize(&s->vectors);
+    double largest = 0;
+    for (int64_t k = 0; k < s->vectors.columns; k++) {
+        double value = ldexp(creal(element_get(value_type, s->values, k)), -exponent);
+        w->pairs[k] = (eigenpair){.column = k, .value = value};
+        largest = MAX(largest, fabs(value));
+    }
+    double a = dense_one_norm(&s->a), b = s->b.data ? dense_one_norm(&s->b) : 1;
+    double scale = s->itype > 1 ? a * b : a + largest * b;
+    if (scale == 0)
+        return 0;
+    if (s->vectors.columns > RESIDUAL_COLUMNS)
+        put_worst_first(equation_of(s), &s->vectors, w);
+    return measure_first(equation_of(s), &s->vectors, scale * dense_one_norm(&s->vectors), w);
 }
 
 bool residual_consume(solution *s, double *residual)
 {
     eigmux_type value_type = element_type(false, element_is_single(s->a.type));
     eigmux_type wide = element_type(element_is_complex(s->a.type), false);
-    int64_t n = s->a.n;
-    workspace w = {.values = memory_zeroed((size_t)n, sizeof *w.values)};
-    bool ready = w.values && matrix_convert(&s->a, wide) && matrix_convert(&s->vectors, wide) &&
-                 (!s->b.data || matrix_convert(&s->b, wide)) &&
-                 matrix_alloc(&w.difference, wide, n) &&
-                 (s->itype <= 1 || matrix_alloc(&w.product, wide, n));
-    *residual = ready && n > 0 ? measure(s, value_type, &w) : 0;
-    free(w.values);
-    matrix_free(&w.difference);
-    matrix_free(&w.product);
+    workspace w = {.pairs = memory_zeroed((size_t)s->vectors.columns, sizeof *w.pairs)};
+    bool ready = w.pairs && matrix_convert(&s->a, wide) && matrix_convert(&s->vectors, wide) &&
+                 (!s->b.data || matrix_convert(&s->b, wide));
+    for (int k = 0; k < PANEL_COUNT; k++)
+        ready = ready && matrix_alloc(&w.panels[k], wide, s->a.n, RESIDUAL_COLUMNS);
+    *residual = ready && s->vectors.columns > 0 ? measure(s, value_type, &w) : 0;
+    free(w.pairs);
+    for (int k = 0; k < PANEL_COUNT; k++)
+        matrix_free(&w.panels[k]);
     return ready;
 }

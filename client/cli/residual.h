@@ -7,10 +7,13 @@
 /* The matrices have one type, and the values its real type. */
 typedef struct solution {
     int itype;
-    matrix a, b; /* b.data is NULL in a standard problem */
-    matrix vectors;
+    matrix a, b;    /* b.data is NULL in a standard problem */
+    matrix vectors; /* a column for each value; no data if only the values were asked for */
     void *values;
 } solution;
+
+/* Of more eigenpairs than this, only this many are measured: those that a probe finds worst. */
+enum { RESIDUAL_COLUMNS = 64 };
 
 /* The scaled residual of docs/command.md, worked out in double. It widens and rescales the three
  * matrices in place, so they are of no use afterwards. Fails for lack of memory. */

@@ -61,13 +61,34 @@ static bool match_pair(const options *o, matrix *a, matrix *b)
     return (matrix_convert(a, type) && matrix_convert(b, type)) || fail_for_memory(n);
 }
 
-static bool read_problem(const options *o, solution *s)
+static bool read_matrices(const options *o, solution *s)
 {
-    if (!read_matrix(o->a, &s->a) ||
-        (o->b && !(read_matrix(o->b, &s->b) && match_pair(o, &s->a, &s->b))))
+    return read_matrix(o->a, &s->a) &&
+           (!o->b || (read_matrix(o->b, &s->b) && match_pair(o, &s->a, &s->b)));
+}
+
+static bool pose_problem(const options *o, solution *s, eigmux_problem *problem)
+{
+    *problem = (eigmux_problem){
+        .size = sizeof *problem,
+        .type = s->a.type,
+        .itype = s->itype,
+        .device = EIGMUX_ON_DEVICE(o->device),
+        .n = s->a.n,
+        .a.host = s->a.data,
+        .b.host = s->b.data,
+        .found = &s->vectors.columns,
+    };
+    int64_t room;
+    if (!spectrum_apply(&o->spectrum, problem, &room))
         return false;
-    s->values = memory_zeroed((size_t)s->a.n, sizeof(double));
-    return (s->values && matrix_alloc(&s->vectors, s->a.type, s->a.n)) || fail_for_memory(s->a.n);
+    bool wants_vectors = o->vectors || !o->no_residual;
+    s->values = memory_zeroed((size_t)room, sizeof(double));
+    if (!s->values || (wants_vectors && !matrix_alloc(&s->vectors, s->a.type, s->a.n, room)))
+        return fail_for_memory(s->a.n);
+    problem->w.host = s->values;
+    problem->vectors.host = s->vectors.data;
+    return true;
 }
 
 static eigmux *connect_or_start(const options *o, private_daemon *daemon)
@@ -87,36 +108,31 @@ static double milliseconds(void)
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
-static bool solve_on(eigmux *mux, const options *o, solution *s)
+static bool solve_on(eigmux *mux, const options *o, eigmux_problem *problem)
 {
-    eigmux_problem problem = {
-        .size = sizeof problem,
-        .type = s->a.type,
-        .itype = s->itype,
-        .device = EIGMUX_ON_DEVICE(o->device),
-        .n = s->a.n,
-        .a.host = s->a.data,
-        .b.host = s->b.data,
-        .w.host = s->values,
-        .vectors.host = s->vectors.data,
-    };
     double start = milliseconds();
-    int info = eigmux_solve(mux, &problem);
+    int info = eigmux_solve(mux, problem);
     double time = milliseconds() - start;
-    if (info > s->a.n && o->b)
+    if (info > problem->n && o->b)
         return fail("%s: %s", o->b, eigmux_last_error());
     if (info != 0)
         return fail_in_library();
-    say("n = %lld, %s, route %s, time %.3f ms", (long long)s->a.n, type_names[s->a.type],
+    say("n = %lld, %s, route %s, time %.3f ms", (long long)problem->n, type_names[problem->type],
         *eigmux_last_route() ? eigmux_last_route() : "none", time);
+    if (problem->range == 'V')
+        say("eigenvalues in (%.15g, %.15g]: %lld", problem->vl, problem->vu,
+            (long long)*problem->found);
     return true;
 }
 
 static bool solve(const options *o, solution *s)
 {
+    eigmux_problem problem;
+    if (!pose_problem(o, s, &problem))
+        return false;
     private_daemon daemon = {0};
     eigmux *mux = connect_or_start(o, &daemon);
-    bool solved = mux && solve_on(mux, o, s);
+    bool solved = mux && solve_on(mux, o, &problem);
     if (mux)
         eigmux_close(mux);
     private_daemon_stop(&daemon);
@@ -128,27 +144,31 @@ static bool write_results(const options *o, const solution *s, output_file *vect
 {
     if (o->vectors && !output_file_write(vectors, &s->vectors))
         return false;
-    write_entries(stdout, element_type(false, element_is_single(s->a.type)), s->values, s->a.n);
+    write_values(stdout, element_type(false, element_is_single(s->a.type)), s->values,
+                 s->vectors.columns);
     return terminal_flush() && output_file_commit(vectors);
 }
 
 static void report_residual(solution *s)
 {
     double residual;
-    if (residual_consume(s, &residual))
-        say("residual %.2e", residual);
-    else
+    if (!residual_consume(s, &residual))
         say("not enough memory to work out the residual");
+    else if (s->vectors.columns > RESIDUAL_COLUMNS)
+        say("residual %.2e (of the %d eigenpairs that a probe of all %lld finds worst)", residual,
+            RESIDUAL_COLUMNS, (long long)s->vectors.columns);
+    else
+        say("residual %.2e", residual);
 }
 
 bool solve_files(const options *o)
 {
     solution s = {.itype = o->itype};
     output_file vectors = {0};
-    bool done = plan_vectors(o, &vectors) && read_problem(o, &s) && solve(o, &s) &&
+    bool done = plan_vectors(o, &vectors) && read_matrices(o, &s) && solve(o, &s) &&
                 write_results(o, &s, &vectors);
     output_file_discard(&vectors);
-    if (done)
+    if (done && !o->no_residual)
         report_residual(&s);
     matrix_free(&s.a);
     matrix_free(&s.b);

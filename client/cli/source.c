@@ -46,6 +46,29 @@ static void append(char *message, const char *format, va_list arguments)
     vsnprintf(message + used, MATRIX_MESSAGE_BYTES - used, format, arguments);
 }
 
+/* What a web page, an editor or a terminal leaves in a text is invisible there, and bare bytes in
+ * an excerpt. */
+static void name_strange_bytes(char *message, size_t from)
+{
+    static const struct {
+        const char *shown, *name;
+    } strangers[] = {
+        {"\\xc2\\xa0", "is a no-break space: replace it with a blank"},
+        {"\\xe2\\x88\\x92", "is a typeset minus sign: replace it with -"},
+        {"\\xe2\\x80\\x93", "is a dash: replace it with -"},
+        {"\\xe2\\x80\\x8b", "is a zero-width space: remove it"},
+        {"\\x1b[", "starts a terminal's colour code: remove it"},
+        {"\\x00", "is a NUL byte: the file is binary or damaged"},
+    };
+    for (size_t k = 0, used = strlen(message); k < sizeof strangers / sizeof *strangers; k++) {
+        if (strstr(message + from, strangers[k].shown)) {
+            snprintf(message + used, MATRIX_MESSAGE_BYTES - used, " (%s %s)", strangers[k].shown,
+                     strangers[k].name);
+            return;
+        }
+    }
+}
+
 bool source_refuse(const source *file, const char *place, const char *format, ...)
 {
     if (place)
@@ -53,10 +76,12 @@ bool source_refuse(const source *file, const char *place, const char *format, ..
                  line_number(file->bytes, place));
     else
         snprintf(file->message, MATRIX_MESSAGE_BYTES, "%s: ", file->name);
+    size_t name_bytes = strlen(file->message);
     va_list arguments;
     va_start(arguments, format);
     append(file->message, format, arguments);
     va_end(arguments);
+    name_strange_bytes(file->message, name_bytes);
     return false;
 }
 

@@ -1,12 +1,14 @@
 """What the tests of the eigmux command and of its readers share."""
 
 import os
+import re
 import subprocess
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
+from numpy.linalg import norm
 from support.daemon import BUILD, MATRICES, SANITIZED
 
 needs_matrices = pytest.mark.skipif(not MATRICES.is_dir(), reason="needs the real matrices")
@@ -26,6 +28,44 @@ def hermitian(n, dtype=np.float64, seed=0):
 
 def definite(n, dtype=np.float64, seed=1):
     return (hermitian(n, dtype, seed) + 6 * np.sqrt(n) * np.eye(n)).astype(dtype)
+
+
+def values_of(result, dtype=np.float64):
+    assert result.returncode == 0, result.stderr
+    return np.array([float(line) for line in result.stdout.splitlines()], dtype)
+
+
+def residual_of(result):
+    return float(re.search(r"residual (\S+)", result.stderr)[1])
+
+
+def refusal_of(result, status=1):
+    assert result.returncode == status and not result.stdout, result.stderr
+    assert all(line.startswith("eigmux: ") for line in result.stderr.splitlines()), result.stderr
+    return result.stderr
+
+
+def solve(daemon, folder, a, b, *options):
+    np.save(folder / "a.npy", a)
+    if b is not None:
+        np.save(folder / "b.npy", b)
+        options = ("b.npy", *options)
+    return daemon.run("bin/eigmux", "solve", "a.npy", *options, cwd=folder)
+
+
+def residual(a, b, w, x, itype):
+    a, b, x = (m.astype(np.complex128) for m in (a, b, x))
+    if itype == 1:
+        scale = norm(a, 1) + abs(w).max() * norm(b, 1)
+        return norm(a @ x - b @ x * w, 1) / (scale * norm(x, 1))
+    product = a @ b if itype == 2 else b @ a
+    return norm(product @ x - x * w, 1) / (norm(a, 1) * norm(b, 1) * norm(x, 1))
+
+
+def assert_close(found, expected, dtype=np.float64):
+    """For a well-conditioned B."""
+    bound = 10 * np.sqrt(len(expected)) * np.finfo(dtype).eps * abs(expected).max()
+    assert abs(found - expected).max() <= bound
 
 
 class Place:

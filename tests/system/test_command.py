@@ -13,8 +13,19 @@ import scipy.io
 import scipy.linalg
 from numpy.linalg import norm
 from numpy.testing import assert_array_equal
-from support.command import builds, definite, hermitian, needs_matrices
-from support.daemon import MATRICES, Daemon
+from support.command import (
+    assert_close,
+    builds,
+    definite,
+    hermitian,
+    needs_matrices,
+    refusal_of,
+    residual,
+    residual_of,
+    solve,
+    values_of,
+)
+from support.daemon import CHECKED, MATRICES, Daemon
 
 
 @pytest.fixture(params=builds("bin/eigmux"))
@@ -24,44 +35,6 @@ def eigmux(request, cpu_daemon, tmp_path):
     np.save(tmp_path / "b.npy", definite(30))
     program = request.param / "bin/eigmux"
     return lambda *words, **options: cpu_daemon.run(program, *words, cwd=tmp_path, **options)
-
-
-def values_of(result, dtype=np.float64):
-    assert result.returncode == 0, result.stderr
-    return np.array([float(line) for line in result.stdout.splitlines()], dtype)
-
-
-def residual_of(result):
-    return float(re.search(r"residual (\S+)", result.stderr)[1])
-
-
-def refusal_of(result, status=1):
-    assert result.returncode == status and not result.stdout, result.stderr
-    assert all(line.startswith("eigmux: ") for line in result.stderr.splitlines()), result.stderr
-    return result.stderr
-
-
-def solve(daemon, folder, a, b, *options):
-    np.save(folder / "a.npy", a)
-    if b is not None:
-        np.save(folder / "b.npy", b)
-        options = ("b.npy", *options)
-    return daemon.run("bin/eigmux", "solve", "a.npy", *options, cwd=folder)
-
-
-def residual(a, b, w, x, itype):
-    a, b, x = (m.astype(np.complex128) for m in (a, b, x))
-    if itype == 1:
-        scale = norm(a, 1) + abs(w).max() * norm(b, 1)
-        return norm(a @ x - b @ x * w, 1) / (scale * norm(x, 1))
-    product = a @ b if itype == 2 else b @ a
-    return norm(product @ x - x * w, 1) / (norm(a, 1) * norm(b, 1) * norm(x, 1))
-
-
-def assert_close(found, expected, dtype=np.float64):
-    """For a well-conditioned B."""
-    bound = 10 * np.sqrt(len(expected)) * np.finfo(dtype).eps * abs(expected).max()
-    assert abs(found - expected).max() <= bound
 
 
 @pytest.mark.parametrize("itype", [1, 2, 3])
@@ -183,6 +156,25 @@ def test_vectors_are_the_same_in_both_formats(eigmux, tmp_path, dtype):
     )
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_mtx_gives_back_the_same_bits(tmp_path, dtype):
+    """Random bits, and the neighbours of each power of ten and of two."""
+    limits = np.finfo(dtype)
+    bits = np.random.default_rng(0).integers(0, 256, 400 * 400 * limits.bits // 8, np.uint8)
+    entries = np.nan_to_num(bits.view(dtype), posinf=0, neginf=0).reshape(400, 400).copy()
+    tens = [float(f"1e{k}") for k in range(-323, 309)]
+    powers = np.array([*tens, *np.ldexp(1.0, np.arange(-1074, 1024))])
+    powers = powers[powers <= limits.max].astype(dtype)
+    edges = np.concatenate(
+        [powers, np.nextafter(powers, limits.max), np.nextafter(powers, 0 * powers)]
+    )
+    entries.T[200:, :200].flat[: len(edges)] = edges
+    a = np.triu(entries) + np.triu(entries, 1).T
+    np.save(tmp_path / "a.npy", a)
+    text = subprocess.check_output([CHECKED / "tests/read_matrix", tmp_path / "a.npy", ".mtx"])
+    assert_array_equal(np.array([float(word) for word in text.split()[7:]], dtype), a.ravel())
+
+
 def test_vectors_follow_a_link_and_keep_the_mode(eigmux, tmp_path):
     target = tmp_path / "old"
     target.touch(0o640)
@@ -254,6 +246,17 @@ def test_vectors_into_a_named_pipe(eigmux, tmp_path):
         ("devices --device 0", "--device is not for devices"),
         ("status --json=yes", "--json takes no value"),
         ("solve a.npy --private --socket=s", "exclude each other"),
+        ("solve a.npy --index 0:3", "counted from 1"),
+        ("solve a.npy --index 1-3", "needs FIRST:LAST"),
+        ("solve a.npy --index 1:2:3", "needs FIRST:LAST"),
+        ("solve a.npy --index=", "needs FIRST:LAST"),
+        ("solve a.npy --index 1:99999999999999999999", "needs FIRST:LAST"),
+        ("solve a.npy --index 3:2", "is empty"),
+        ("solve a.npy --value 3", "needs LOW:HIGH"),
+        ("solve a.npy --value 0,5:1", "needs LOW:HIGH"),
+        ("solve a.npy --value nan:1", "needs LOW:HIGH"),
+        ("solve a.npy --value 1:1", "is empty"),
+        ("solve a.npy --value :1 --index 1", "exclude each other"),
         ("run", "needs a program"),
         ("run --backend=cpu --", "needs a program"),
         ("run --vectors=x.npy true", "--vectors is not for run"),

@@ -331,12 +331,21 @@ REFUSALS = [
     (gzip.compress(PLAIN.encode()), "gzip"),
     (bz2.compress(PLAIN.encode()), "bzip2"),
     (PLAIN.encode("utf-16"), "UTF-16"),
+    (f"{ARRAY}2 2\n4;-1,5\n-1,5;0,25\n".encode(), "decimals need a point"),
+    (PLAIN.replace(" ", "\xa0").encode(), "is a no-break space"),
+    (f"\x1b[32m{PLAIN}".encode(), "colour code"),
+    ("%%MatrixMarket matrix array real general\n1 1\n\u22122\n".encode(), "typeset minus sign"),
+    (b"%%MatrixMarket matrix array real general\n1 1\n2\0\0\n", "is a NUL byte"),
 ]
 
 
 @pytest.mark.parametrize(("contents", "cause"), REFUSALS, ids=[cause for _, cause in REFUSALS])
 def test_refusals(reader, contents, cause):
     assert cause in reader.refusal(contents)
+
+
+def test_semicolons(reader):
+    assert_array_equal(reader.read(f"{ARRAY}2 2\n4;-1.5\n-1.5; 0.25\n"), SMALL)
 
 
 @pytest.mark.parametrize("write", [npy, mtx])
