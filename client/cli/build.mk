@@ -6,18 +6,25 @@ PRODUCT += $(BUILD)/bin/eigmux
 
 $(BUILD)/bin/eigmux: $(call objects,$(wildcard client/cli/*.c)) $(LIBPROTO) $(LIBEIGMUX)
 	@mkdir -p $(@D)
-	$(CC) $(LINK_FLAGS) $(filter %.o %.a,$^) $(LINK_LIBEIGMUX) $(LAPACK_LIBS) -lm -o $@
+	$(CC) $(LINK_FLAGS) $(filter %.o %.a,$^) $(LINK_LIBEIGMUX) $(LAPACK_LIBS) -ldl -lm -o $@
 
 TESTS += $(BUILD)/tests/read_matrix
 
 $(BUILD)/tests/read_matrix: $(MATRIX_OBJECTS) \
-    $(call objects,tests/system/readers/read_matrix.c client/cli/matrix_write.c)
+    $(call objects,tests/system/command/read_matrix.c client/cli/matrix_write.c)
 	@mkdir -p $(@D)
 	$(CC) $(LINK_FLAGS) $^ -lm -o $@
 
 TESTS += $(BUILD)/tests/measure_residual
 
-$(BUILD)/tests/measure_residual: $(call objects,tests/system/readers/measure_residual.c \
+$(BUILD)/tests/measure_residual: $(call objects,tests/system/command/measure_residual.c \
     $(addprefix client/cli/,residual dense matrix memory parallel))
 	@mkdir -p $(@D)
 	$(CC) $(LINK_FLAGS) $^ $(LAPACK_LIBS) -lm -o $@
+
+TESTS += $(BUILD)/tests/fake_cuda.so $(BUILD)/tests/wrong_lapack.so
+
+$(BUILD)/tests/fake_cuda.so $(BUILD)/tests/wrong_lapack.so: \
+    $(BUILD)/tests/%.so: $(BUILD)/obj/tests/system/command/%.o
+	@mkdir -p $(@D)
+	$(CC) $(LINK_FLAGS) -shared $^ -ldl -o $@

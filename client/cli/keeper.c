@@ -1,5 +1,7 @@
 #include "client/cli/keeper.h"
 
+#include "client/cli/knock.h"
+
 #include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
@@ -19,14 +21,6 @@ typedef struct keeper {
     struct pollfd watched[1 + MOST_LEASES]; /* the listener, then the leases */
     nfds_t count;
 } keeper;
-
-bool keeper_trusts(int connection)
-{
-    struct ucred peer;
-    socklen_t size = sizeof peer;
-    return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-           peer.uid == geteuid();
-}
 
 static void point_at_null(int descriptor)
 {
@@ -83,7 +77,7 @@ static void grant(keeper *k, int connection)
 static void admit(keeper *k)
 {
     int connection = accept4(LISTENER_FD, NULL, NULL, SOCK_CLOEXEC);
-    if (connection >= 0 && k->count <= MOST_LEASES && keeper_trusts(connection))
+    if (connection >= 0 && k->count <= MOST_LEASES && knock_peer_is_us(connection))
         grant(k, connection);
     else if (connection >= 0)
         close(connection);

@@ -29,7 +29,4 @@ void lease_end(lease *l);
  * others, or is -1. It sends each the daemon's socket, and one more byte if it is about to exit. */
 _Noreturn void keeper_serve(const keeper_plan *plan, int founder, int listener);
 
-/* Whether the other end of a Unix socket is this user's. */
-bool keeper_trusts(int connection);
-
 #endif

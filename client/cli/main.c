@@ -1,4 +1,5 @@
 /* The eigmux command. See docs/command.md. */
+#include "client/cli/doctor.h"
 #include "client/cli/options.h"
 #include "client/cli/report.h"
 #include "client/cli/run.h"
@@ -29,6 +30,8 @@ static bool obey(const options *o)
         return ask_daemon(o, report_status);
     case COMMAND_SOLVE:
         return solve_files(o);
+    case COMMAND_DOCTOR:
+        return doctor_examine(o);
     case COMMAND_RUN:
         run_program(o);
     case COMMAND_HELP:

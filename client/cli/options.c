@@ -16,12 +16,14 @@ const char options_help[] =
     "       eigmux run [--backend auto|cuda|cusolver|cpu] [--private] -- PROGRAM [ARG]...\n"
     "       eigmux devices [--json]\n"
     "       eigmux status [--json]\n"
+    "       eigmux doctor [--timeout SECONDS]\n"
     "\n"
     "solve prints the eigenvalues of A x = lambda B x, or without B those of A. The files are\n"
     "Matrix Market or .npy, and - is standard input.\n"
     "run runs an unmodified program, and sends its LAPACK eigenproblems to the daemon.\n"
     "With no daemon up, both start a private one.\n"
     "devices lists the daemon's devices, and status shows what it is doing.\n"
+    "doctor checks the installation, and says how to mend what is wrong.\n"
     "\n"
     "  --vectors FILE  write the eigenvectors as the columns of FILE (.npy or .mtx)\n"
     "  --itype 1|2|3   A x = lambda B x (default), A B x = lambda x, or B A x = lambda x\n"
@@ -34,16 +36,16 @@ const char options_help[] =
     "  --backend NAME  a private daemon's back end; auto by default\n"
     "  --private       start a private daemon even if one is up\n"
     "  --json          print JSON\n"
+    "  --timeout SECONDS\n"
+    "                  how long doctor waits for the daemon; 30 by default\n"
     "  --socket PATH   the daemon's socket, in place of $EIGMUX_SOCKET or the default\n"
     "  -h, --help      print this text\n"
     "  --version       print the version\n";
 
-#define COMMAND_LIST "solve, run, devices or status"
+#define COMMAND_LIST "solve, run, devices, status or doctor"
 static const char *const command_names[COMMAND_HELP] = {
-    [COMMAND_SOLVE] = "solve",
-    [COMMAND_RUN] = "run",
-    [COMMAND_DEVICES] = "devices",
-    [COMMAND_STATUS] = "status",
+    [COMMAND_SOLVE] = "solve",   [COMMAND_RUN] = "run",       [COMMAND_DEVICES] = "devices",
+    [COMMAND_STATUS] = "status", [COMMAND_DOCTOR] = "doctor",
 };
 
 enum {
@@ -59,6 +61,7 @@ enum {
     INDEX,
     VALUE,
     NO_RESIDUAL,
+    TIMEOUT,
     OPTION_COUNT
 };
 
@@ -80,6 +83,7 @@ static const struct {
     [INDEX] = {"index", true, FOR(SOLVE)},
     [VALUE] = {"value", true, FOR(SOLVE)},
     [NO_RESIDUAL] = {"no-residual", false, FOR(SOLVE)},
+    [TIMEOUT] = {"timeout", true, FOR(DOCTOR)},
 };
 
 /* What getopt_long returns for a word that is no option, and for the first of `known` */
@@ -98,6 +102,14 @@ static bool parse_integer(const char *text, long lowest, long highest, int *valu
     long number = strtol(text, &end, 10);
     *value = (int)number;
     return end != text && *end == '\0' && number >= lowest && number <= highest;
+}
+
+static bool take_seconds(int option, const char *text, double *seconds)
+{
+    char *end;
+    *seconds = strtod(text, &end);
+    return (*end == '\0' && *seconds >= 0.01 && *seconds <= 86400) ||
+           fail("--%s needs seconds from 0.01 to 86400, not \"%s\"", known[option].name, text);
 }
 
 static bool is_backend(const char *name)
@@ -130,6 +142,8 @@ static bool take_value(int option, const char *value, options *o)
         return spectrum_parse_index(value, &o->spectrum);
     case VALUE:
         return spectrum_parse_value(value, &o->spectrum);
+    case TIMEOUT:
+        return take_seconds(option, value, &o->timeout);
     default:
         return true;
     }
@@ -242,7 +256,7 @@ static bool take_operands(const line *l, options *o)
 
 bool options_parse(int argc, char **argv, options *o)
 {
-    *o = (options){.device = EIGMUX_ANY_DEVICE};
+    *o = (options){.device = EIGMUX_ANY_DEVICE, .timeout = 30};
     line l = {0};
     if (!scan(argc, argv, &l, o))
         return false;

@@ -9,6 +9,7 @@ typedef enum command {
     COMMAND_RUN,
     COMMAND_DEVICES,
     COMMAND_STATUS,
+    COMMAND_DOCTOR,
     COMMAND_HELP,
     COMMAND_VERSION
 } command;
@@ -22,6 +23,7 @@ typedef struct options {
     spectrum spectrum;
     int itype;
     int device;     /* or EIGMUX_ANY_DEVICE */
+    double timeout; /* in seconds */
     char **program; /* its name and arguments, then NULL */
 } options;
 

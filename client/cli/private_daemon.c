@@ -1,6 +1,7 @@
 #include "client/cli/private_daemon.h"
 
 #include "client/cli/installation.h"
+#include "client/cli/knock.h"
 #include "client/cli/preload.h"
 #include "client/cli/terminal.h"
 
@@ -12,7 +13,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -147,21 +147,9 @@ bool private_daemon_check(const private_daemon *daemon)
     return false;
 }
 
-static bool is_listening(const private_daemon *daemon)
-{
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    memcpy(address.sun_path, daemon->socket, sizeof daemon->socket);
-    int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (probe < 0)
-        return true; /* whoever connects next will say why */
-    bool reached = connect(probe, (const struct sockaddr *)&address, sizeof address) == 0;
-    close(probe);
-    return reached;
-}
-
 static bool await_listening(const private_daemon *daemon)
 {
-    while (!is_listening(daemon)) {
+    while (!knock(daemon->socket)) {
         if (!private_daemon_check(daemon))
             return false;
         usleep(POLL_MICROSECONDS);

@@ -2,15 +2,7 @@
 #ifndef CLI_RESIDUAL_H
 #define CLI_RESIDUAL_H
 
-#include "client/cli/matrix.h"
-
-/* The matrices have one type, and the values its real type. */
-typedef struct solution {
-    int itype;
-    matrix a, b;    /* b.data is NULL in a standard problem */
-    matrix vectors; /* a column for each value; no data if only the values were asked for */
-    void *values;
-} solution;
+#include "client/cli/solution.h"
 
 /* Of more eigenpairs than this, only this many are measured: those that a probe finds worst. */
 enum { RESIDUAL_COLUMNS = 64 };

@@ -7,11 +7,10 @@
 #include "client/cli/private_daemon.h"
 #include "client/cli/residual.h"
 #include "client/cli/terminal.h"
+#include "proto/vigil.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 
 static const char *const type_names[] = {
     [EIGMUX_FLOAT64] = "float64",
@@ -67,27 +66,23 @@ static bool read_matrices(const options *o, solution *s)
            (!o->b || (read_matrix(o->b, &s->b) && match_pair(o, &s->a, &s->b)));
 }
 
+static bool make_room(const options *o, solution *s, int64_t columns)
+{
+    bool wants_vectors = o->vectors || !o->no_residual;
+    s->values = memory_zeroed((size_t)columns, sizeof(double));
+    return (s->values &&
+            (!wants_vectors || matrix_alloc(&s->vectors, s->a.type, s->a.n, columns))) ||
+           fail_for_memory(s->a.n);
+}
+
 static bool pose_problem(const options *o, solution *s, eigmux_problem *problem)
 {
-    *problem = (eigmux_problem){
-        .size = sizeof *problem,
-        .type = s->a.type,
-        .itype = s->itype,
-        .device = EIGMUX_ON_DEVICE(o->device),
-        .n = s->a.n,
-        .a.host = s->a.data,
-        .b.host = s->b.data,
-        .found = &s->vectors.columns,
-    };
-    int64_t room;
-    if (!spectrum_apply(&o->spectrum, problem, &room))
+    int64_t columns;
+    if (!spectrum_count(&o->spectrum, s->a.n, &columns) || !make_room(o, s, columns))
         return false;
-    bool wants_vectors = o->vectors || !o->no_residual;
-    s->values = memory_zeroed((size_t)room, sizeof(double));
-    if (!s->values || (wants_vectors && !matrix_alloc(&s->vectors, s->a.type, s->a.n, room)))
-        return fail_for_memory(s->a.n);
-    problem->w.host = s->values;
-    problem->vectors.host = s->vectors.data;
+    *problem = solution_problem(s);
+    problem->device = EIGMUX_ON_DEVICE(o->device);
+    spectrum_apply(&o->spectrum, problem);
     return true;
 }
 
@@ -101,18 +96,11 @@ static eigmux *connect_or_start(const options *o, private_daemon *daemon)
     return private_daemon_start(daemon, o->backend) ? private_daemon_connect(daemon) : NULL;
 }
 
-static double milliseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
-
 static bool solve_on(eigmux *mux, const options *o, eigmux_problem *problem)
 {
-    double start = milliseconds();
+    double start = vigil_now();
     int info = eigmux_solve(mux, problem);
-    double time = milliseconds() - start;
+    double time = (vigil_now() - start) * 1e3;
     if (info > problem->n && o->b)
         return fail("%s: %s", o->b, eigmux_last_error());
     if (info != 0)
@@ -170,9 +158,7 @@ bool solve_files(const options *o)
     output_file_discard(&vectors);
     if (done && !o->no_residual)
         report_residual(&s);
-    matrix_free(&s.a);
-    matrix_free(&s.b);
-    matrix_free(&s.vectors);
+    solution_free_matrices(&s);
     free(s.values);
     return done;
 }

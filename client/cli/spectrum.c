@@ -71,20 +71,21 @@ static int64_t from_bottom(int64_t index, int64_t n)
     return index < 0 ? index + n + 1 : index;
 }
 
-bool spectrum_apply(const spectrum *s, eigmux_problem *problem, int64_t *room)
+bool spectrum_count(const spectrum *s, int64_t n, int64_t *count)
 {
-    int64_t n = problem->n, first = from_bottom(s->first, n), last = from_bottom(s->last, n);
-    *room = n;
-    problem->range = s->range;
-    problem->vl = s->low;
-    problem->vu = s->high;
-    if (s->range != 'I')
-        return true;
-    if (first < 1 || first > last || last > n)
+    int64_t first = from_bottom(s->first, n), last = from_bottom(s->last, n);
+    if (s->range == 'I' && (first < 1 || first > last || last > n))
         return fail("--index %lld:%lld is not among the %lld eigenvalues of this problem",
                     (long long)s->first, (long long)s->last, (long long)n);
-    problem->il = first;
-    problem->iu = last;
-    *room = last - first + 1;
+    *count = s->range == 'I' ? last - first + 1 : n;
     return true;
+}
+
+void spectrum_apply(const spectrum *s, eigmux_problem *problem)
+{
+    problem->range = s->range;
+    problem->il = from_bottom(s->first, problem->n);
+    problem->iu = from_bottom(s->last, problem->n);
+    problem->vl = s->low;
+    problem->vu = s->high;
 }

@@ -15,7 +15,8 @@ typedef struct spectrum {
 bool spectrum_parse_index(const char *text, spectrum *s);
 bool spectrum_parse_value(const char *text, spectrum *s);
 
-/* Sets the range of a problem whose order is known, and gives the room that its results need. */
-bool spectrum_apply(const spectrum *s, eigmux_problem *problem, int64_t *room);
+/* The most eigenvalues that it can hold, of a problem of order n. Fails if it lies outside. */
+bool spectrum_count(const spectrum *s, int64_t n, int64_t *count);
+void spectrum_apply(const spectrum *s, eigmux_problem *problem);
 
 #endif

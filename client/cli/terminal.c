@@ -35,31 +35,31 @@ void terminal_prepare(void)
     setvbuf(stderr, NULL, _IOLBF, 0);
 }
 
-static void print_escaped(const char *text)
+static void print_escaped(FILE *stream, const char *text)
 {
     for (size_t left = strlen(text), length; left > 0; text += length, left -= length) {
         wchar_t character;
         length = mbrtowc(&character, text, left, &(mbstate_t){0});
         if (length <= left && iswprint((wint_t)character)) {
-            fwrite(text, 1, length, stderr);
+            fwrite(text, 1, length, stream);
         } else {
-            fprintf(stderr, "\\x%02x", (unsigned char)*text);
+            fprintf(stream, "\\x%02x", (unsigned char)*text);
             length = 1;
         }
     }
 }
 
 /* The user's locale says what is printable, and must affect nothing else. */
-static void print_line(const char *format, va_list arguments)
+void terminal_print_line(FILE *stream, const char *prefix, const char *format, va_list arguments)
 {
     char *text;
     if (vasprintf(&text, format, arguments) < 0)
         text = NULL;
     locale_t users = newlocale(LC_CTYPE_MASK, "", (locale_t)0);
     locale_t ours = uselocale(users);
-    fputs("eigmux: ", stderr);
-    print_escaped(text ? text : strerror(ENOMEM));
-    fputc('\n', stderr);
+    fputs(prefix, stream);
+    print_escaped(stream, text ? text : strerror(ENOMEM));
+    fputc('\n', stream);
     uselocale(ours);
     if (users)
         freelocale(users);
@@ -70,7 +70,7 @@ void say(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    print_line(format, arguments);
+    terminal_print_line(stderr, "eigmux: ", format, arguments);
     va_end(arguments);
 }
 
@@ -78,7 +78,7 @@ bool fail(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    print_line(format, arguments);
+    terminal_print_line(stderr, "eigmux: ", format, arguments);
     va_end(arguments);
     return false;
 }

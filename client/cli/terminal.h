@@ -2,12 +2,16 @@
 #ifndef CLI_TERMINAL_H
 #define CLI_TERMINAL_H
 
+#include <stdarg.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 /* Makes every failed write an error to report, and none a signal or a write to some other file. */
 void terminal_prepare(void);
 
-/* One line on stderr, with whatever a terminal would not print escaped. `fail` returns false. */
+/* One line, with whatever a terminal would not print escaped. */
+void terminal_print_line(FILE *stream, const char *prefix, const char *format, va_list arguments);
+/* Such a line on stderr. `fail` returns false. */
 __attribute__((format(printf, 1, 2))) void say(const char *format, ...);
 __attribute__((format(printf, 1, 2))) bool fail(const char *format, ...);
 /* Says why libeigmux failed, and returns false. */

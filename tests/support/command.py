@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -66,6 +67,14 @@ def assert_close(found, expected, dtype=np.float64):
     """For a well-conditioned B."""
     bound = 10 * np.sqrt(len(expected)) * np.finfo(dtype).eps * abs(expected).max()
     assert abs(found - expected).max() <= bound
+
+
+def copy_of_build(folder):
+    """An installation that a test may damage, and that any user can run. It has no CUDA."""
+    for part in "bin", "lib":
+        ignored = shutil.ignore_patterns("cuda.so")
+        shutil.copytree(BUILD / part, folder / part, symlinks=True, ignore=ignored)
+    return folder
 
 
 class Place:

@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
-from support.command import Place
+from support.command import Place, copy_of_build
 from support.daemon import BUILD, HAS_GPU, Daemon, wait_until
 
 EIGMUX = BUILD / "bin/eigmux"
@@ -20,8 +20,6 @@ DROP_IN = BUILD / "lib/libeigmux-lapack.so"
 CPU = "--backend=cpu"
 ECHO_SOCKET = "echo $EIGMUX_SOCKET"
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "8"]
-
-pytestmark = pytest.mark.skipif(not DROP_IN.exists(), reason="needs the drop-in LAPACK")
 
 # Prints the number of each signal that it gets, and ends after SIGTERM.
 LISTENER = """
@@ -68,12 +66,6 @@ def environment_of(pid):
 def stat_of(pid):
     """State, parent, and so on."""
     return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-
-
-def copy_of_build(folder):
-    for part in "bin", "lib":
-        shutil.copytree(BUILD / part, folder / part, symlinks=True, copy_function=shutil.copy)
-    return folder
 
 
 def test_streams_arguments_and_status(place):
@@ -212,9 +204,16 @@ def test_backend_that_cannot_start(place, env):
     assert (status, out) == (125, "") and "cuda" in err.partition("has ended")[2]
 
 
-def test_each_backend(place, backend):
-    status, out, err = place.finish("--backend", backend, EIGMUX, "status", "--json")
-    assert status == 0 and json.loads(out)["backend"] == backend, err
+def test_unmodified_program_solves_on_the_daemon(place, backend):
+    script = f"""
+import numpy, subprocess
+assert abs(numpy.linalg.eigvalsh(numpy.ones((300, 300)) + numpy.eye(300))[-1] - 301) < 1e-10
+subprocess.run(["{EIGMUX}", "status", "--json"])
+"""
+    env = {"EIGMUX_MIN_N": "0", "EIGMUX_STRICT": "1"}
+    status, out, err = place.finish("--backend", backend, sys.executable, "-c", script, env=env)
+    assert status == 0, err
+    assert (json.loads(out)["backend"], json.loads(out)["jobs_done"]) == (backend, 1)
 
 
 def test_daemon_that_is_up_is_used(place, cpu_daemon):

@@ -24,9 +24,7 @@ int main(int argc, char **argv)
     s.values = values.data;
     double residual;
     done = done && residual_consume(&s, &residual) && printf("%.17g\n", residual) > 0;
-    matrix_free(&s.a);
-    matrix_free(&s.b);
-    matrix_free(&s.vectors);
+    solution_free_matrices(&s);
     matrix_free(&values);
     return !done;
 }
