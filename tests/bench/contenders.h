@@ -23,6 +23,10 @@ extern const memory MEMORY_ORDINARY;
 extern const method LAPACK_ON_ONE_CORE, LAPACK_ON_ALL_CORES, ADD_LOOP;
 void lapack_describe(char *text, size_t bytes);
 
+/* drop_in.c: for SOLVE_STANDARD and SOLVE_TENTH. */
+extern const method DROP_IN_ON_ONE_CORE, DROP_IN_ON_ALL_CORES;
+extern const method DRIVER_ON_ONE_CORE, DRIVER_ON_ALL_CORES;
+
 /* fresh.c: a whole Fortran process, for float64 pencils in ordinary memory. */
 extern const method OUR_FRESH_PROCESS, FRESH_CUSOLVER_PROCESS, FRESH_LAPACK_PROCESS;
 

@@ -135,6 +135,12 @@ static const char *route_of(const group *g, const workload_input *input)
     return route_on_gpu(g->backend, &gpu, input->type, (int64_t)input->n);
 }
 
+static double target_of(const comparison *pair, const measurement *result)
+{
+    const double peer = result->peer.median;
+    return pair->slack > 0 ? peer / (peer / pair->target + pair->slack) : pair->target;
+}
+
 /* `*work` is made for the first row that needs it, and shared by the others of its size. */
 static void run_row(run *r, const char *name, const group *g, const comparison *pair,
                     const workload_input *input, workload **work)
@@ -148,7 +154,8 @@ static void run_row(run *r, const char *name, const group *g, const comparison *
         result = pair->scene ? scene_measure(pair->scene, &where)
                              : measure(pair, *work, where.route, r->brief);
     }
-    report_row(&r->table, name, pair->peer->name, g->has_targets ? pair->target : 0, &result);
+    report_row(&r->table, name, pair->peer->name, g->has_targets ? target_of(pair, &result) : 0,
+               &result);
 }
 
 /* Returns how many rows the filter selected. */

@@ -156,7 +156,7 @@ static void name_routes(const eigmux_status_info *before, const eigmux_status_in
 }
 
 /* By the daemon's own counts, which cover every call, and those of other processes too. */
-static void check_route(const eigmux_status_info *before, int64_t calls, const char *route,
+static void check_route(const eigmux_status_info *before, const side *ours, const char *route,
                         measurement *result)
 {
     eigmux_status_info after;
@@ -165,9 +165,11 @@ static void check_route(const eigmux_status_info *before, int64_t calls, const c
     name_routes(before, &after, result->route, sizeof result->route);
     if (after.epoch != before->epoch)
         fail("the daemon restarted");
+    else if (ours->who->method->may_use_no_daemon && result->route[0] == '\0')
+        return;
     else if (strcmp(result->route, route) != 0)
         fail("the route should be %s", route);
-    else if (jobs_of(&after, route) - jobs_of(before, route) < calls)
+    else if (jobs_of(&after, route) - jobs_of(before, route) < ours->calls)
         fail("the daemon did fewer jobs than there were calls");
 }
 
@@ -184,7 +186,7 @@ measurement measure(const comparison *pair, workload *work, const char *route, b
     if (m.ours.side && m.peer.side && alternate(&m)) {
         result.ours = summarize(&m.ours);
         result.peer = summarize(&m.peer);
-        check_route(&before, m.ours.side->calls, route, &result);
+        check_route(&before, m.ours.side, route, &result);
     }
     side_close(m.peer.side);
     side_close(m.ours.side);

@@ -51,6 +51,8 @@ static eigmux_array array_of(const side *s, int array)
 
 eigmux_problem problem_of(const side *s)
 {
+    const eigmux_array b = s->work->is_standard ? (eigmux_array){0} : array_of(s, ARRAY_B);
+    const bool is_part = (size_t)s->work->wanted < s->work->n;
     return (eigmux_problem){.size = sizeof(eigmux_problem),
                             .type = s->work->type,
                             .itype = SOLVE_ITYPE,
@@ -59,9 +61,12 @@ eigmux_problem problem_of(const side *s)
                             .n = (int64_t)s->work->n,
                             .count = s->work->count,
                             .a = array_of(s, ARRAY_A),
-                            .b = array_of(s, ARRAY_B),
+                            .b = b,
                             .w = array_of(s, ARRAY_OUT),
-                            .factor = array_of(s, ARRAY_B)};
+                            .factor = b,
+                            .range = is_part ? 'I' : 'A',
+                            .il = is_part,
+                            .iu = is_part ? s->work->wanted : 0};
 }
 
 static bool solve(side *s)

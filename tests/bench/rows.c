@@ -21,6 +21,8 @@ static const contender solve_buffer = {"eigmux", &OUR_SOLVE, &MEMORY_BUFFER};
 static const contender solve_fortran = {"eigmux", &OUR_FORTRAN_SOLVE, &MEMORY_ORDINARY};
 static const contender solve_fresh = {"eigmux", &OUR_FRESH_PROCESS, &MEMORY_ORDINARY};
 static const contender submit_alloc = {"eigmux", &OUR_SUBMIT, &MEMORY_ALLOC};
+static const contender drop_in_one = {"drop-in", &DROP_IN_ON_ONE_CORE, &MEMORY_ORDINARY};
+static const contender drop_in_all = {"drop-in", &DROP_IN_ON_ALL_CORES, &MEMORY_ORDINARY};
 static const contender add_alloc = {"eigmux", &OUR_ADD, &MEMORY_ALLOC};
 static const contender add_ordinary = {"eigmux", &OUR_ADD, &MEMORY_ORDINARY};
 static const contender add_buffer = {"eigmux", &OUR_ADD, &MEMORY_BUFFER};
@@ -33,6 +35,8 @@ static const contender cusolver_fresh = {"cusolver-fresh", &FRESH_CUSOLVER_PROCE
                                          &MEMORY_ORDINARY};
 static const contender lapack_one = {"lapack-one", &LAPACK_ON_ONE_CORE, &MEMORY_ORDINARY};
 static const contender lapack_all = {"lapack-all", &LAPACK_ON_ALL_CORES, &MEMORY_ORDINARY};
+static const contender driver_one = {"lapack-one", &DRIVER_ON_ONE_CORE, &MEMORY_ORDINARY};
+static const contender driver_all = {"lapack-all", &DRIVER_ON_ALL_CORES, &MEMORY_ORDINARY};
 static const contender lapack_fresh = {"lapack-fresh", &FRESH_LAPACK_PROCESS, &MEMORY_ORDINARY};
 static const contender whole_solve = {"whole-solve", &OUR_SOLVE, &MEMORY_ALLOC};
 static const contender device_copy = {"device-copy", &DEVICE_COPY, &MEMORY_DEVICE};
@@ -117,6 +121,26 @@ static const size batches[] = {
     {512, D, .count = 128},
     {0},
 };
+/* With both sides of the orders from which the drop-in sends. */
+static const size drop_in_pencils[] = {
+    {1, D},
+    {3, D, QUICK},
+    {8, D},
+    {32, D},
+    {64, D},
+    {95, D},
+    {96, D},
+    {127, D},
+    {128, D, QUICK},
+    {256, D},
+    {257, D, .drawn_up_to = 511},
+    {512, D},
+    {1024, D},
+    {2048, D},
+    {0},
+};
+static const size cpu_drop_in_pencils[] = {{1, D},  {3, D, QUICK}, {8, D},   {32, D},
+                                           {96, D}, {128, D},      {512, D}, {0}};
 static const size forwarded_pencils[] = {{256, D, QUICK}, {1024, D}, {0}};
 static const size order_4096[] = {{4096, D}, {0}};
 static const size tiny_pencils[] = {{3, D, QUICK}, {8, D}, {12, D}, {16, D, QUICK}, {0}};
@@ -171,6 +195,16 @@ static const comparison forwarded_solves[] = {
     {"lapack-all", &solve_fortran, &lapack_all, .smallest_n = 4096},
     {0},
 };
+#define NO_SLOWER .target = 1 / 1.03, .slack = 1e-6
+#define DROP_IN_ROWS(on_device)                                                                    \
+    {on_device, &solve_buffer, &cusolver_device, .target = 2, .smallest_n = 128},                  \
+        {"drop-in", &drop_in_all, &cusolver_ordinary, .target = 2, .smallest_n = 128},             \
+        {"drop-in-one", &drop_in_one, &driver_one, NO_SLOWER, .largest_n = 512},                   \
+    {                                                                                              \
+        "drop-in-all", &drop_in_all, &driver_all, NO_SLOWER, .smallest_n = 96                      \
+    }
+static const comparison standard_solves[] = {DROP_IN_ROWS("standard"), {0}};
+static const comparison subset_solves[] = {DROP_IN_ROWS("subset"), {0}};
 static const comparison lone_solves[] = {
     {"lone", &solve_ordinary, &cusolver_ordinary, .target = 4},
     {"lone-1ms", &solve_ordinary, &cusolver_ordinary, .target = 4, .gap = 1e-3},
@@ -226,6 +260,16 @@ static const comparison cpu_solves[] = {
     {"submit", &submit_alloc, &whole_solve},
     {0},
 };
+static const comparison cpu_standard[] = {
+    {"standard", &solve_buffer, &driver_one},
+    {"drop-in-one", &drop_in_one, &driver_one},
+    {0},
+};
+static const comparison cpu_subsets[] = {
+    {"subset", &solve_buffer, &driver_one},
+    {"drop-in-one", &drop_in_one, &driver_one},
+    {0},
+};
 static const comparison cpu_values[] = {{"values", &solve_ordinary, &lapack_one}, {0}};
 static const comparison cpu_batched[] = {{"batch", &solve_ordinary, &lapack_one}, {0}};
 static const comparison cpu_fresh[] = {{"fresh", &solve_fresh, &lapack_fresh}, {0}};
@@ -249,6 +293,8 @@ const group GROUPS[] = {
     {"cuda", BY_SIZE, &SOLVE, complex_pencils, other_solves, .has_targets = true},
     {"cuda", BY_SIZE, &SOLVE, single_pencils, other_solves, .has_targets = true},
     {"cuda", BY_SIZE, &SOLVE_VALUES, values_pencils, values},
+    {"cuda", BY_SIZE, &SOLVE_STANDARD, drop_in_pencils, standard_solves, .has_targets = true},
+    {"cuda", BY_SIZE, &SOLVE_TENTH, drop_in_pencils, subset_solves, .has_targets = true},
     {"cuda", BY_SIZE, &SOLVE, batches, batched, .has_targets = true},
     {"cuda", "cusolver", &SOLVE, order_4096, forwarded_solves, .has_targets = true},
     {"cuda", BY_SIZE, &SOLVE, order_2048, submit, .has_targets = true},
@@ -261,6 +307,8 @@ const group GROUPS[] = {
     {"cpu", "lapack", &SOLVE, order_3, cpu_fresh},
     {"cpu", "lapack", &SOLVE, cpu_pencils, cpu_solves},
     {"cpu", "lapack", &SOLVE_VALUES, cpu_pencils, cpu_values},
+    {"cpu", "lapack", &SOLVE_STANDARD, cpu_drop_in_pencils, cpu_standard},
+    {"cpu", "lapack", &SOLVE_TENTH, cpu_drop_in_pencils, cpu_subsets},
     {"cpu", "lapack", &SOLVE, cpu_batches, cpu_batched},
     {"cpu", "lapack", &SOLVE, order_40, cpu_crowds},
     {"cpu", "add-cpu", &ADD, cpu_vectors, cpu_adds},

@@ -20,6 +20,7 @@ typedef struct comparison {
     double gap;                   /* seconds of the caller's own work before each call */
     size_t smallest_n, largest_n; /* 0: any */
     const struct scene *scene;    /* if set, it is played, and only the peer's name is used */
+    double slack;                 /* seconds that ours may take beyond what `target` allows */
 } comparison;
 
 typedef struct group {

@@ -17,7 +17,8 @@ typedef struct side side;
 /* Only `run` is required, and only `run` is timed. */
 typedef struct method {
     bool is_ours; /* its calls are jobs of the daemon, and its eigenvalues must ascend exactly */
-    bool keeps_inputs; /* it writes none of the side's arrays, so they are not restored */
+    bool keeps_inputs;      /* it writes none of the side's arrays, so they are not restored */
+    bool may_use_no_daemon; /* it sends either all of a row's calls, or none */
     size_t state_bytes;
     bool (*open)(side *s);
     bool (*before)(side *s);

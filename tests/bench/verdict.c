@@ -1,30 +1,43 @@
 #include "tests/bench/verdict.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
+#include "tests/bench/driver.h"
 #include "tests/bench/workload.h"
 
 enum { LARGEST_REFERENCE = 2048 }; /* above this order, LAPACK is too slow to ask */
 
 static const figures UNKNOWN = {{NAN, NAN}, NAN, NAN};
 
-static figures figures_of(const pencil *p, char jobz, const solution *s, const void *true_values)
+static double error_of_values(const pencil *p, int wanted, const void *w, const void *true_values)
 {
-    figures found = {.factor = accuracy_of_factor(p, SOLVE_UPLO, s->factor, p->n)};
+    void *spliced = duplicate(true_values, pencil_values_bytes(p));
+    memcpy(spliced, w, pencil_values_bytes(p) / p->n * wanted);
+    const double error = accuracy_of_values(p, spliced, true_values);
+    free(spliced);
+    return error;
+}
+
+static figures figures_of(const pencil *p, char jobz, int wanted, const solution *s,
+                          const void *true_values)
+{
+    figures found = {.factor = p->b ? accuracy_of_factor(p, SOLVE_UPLO, s->factor, p->n) : 0};
     if (jobz == 'V')
-        found.vectors = accuracy_measure(p, s->w, s->vectors, p->n);
-    else
-        found.values = accuracy_of_values(p, s->w, true_values);
+        found.vectors = accuracy_of_pairs(p, s->w, s->vectors, 0, wanted);
+    if (jobz == 'N' || wanted < p->n)
+        found.values = error_of_values(p, wanted, s->w, true_values);
     return found;
 }
 
-static void ask_lapack(verdict *v, const pencil *p, char jobz)
+static void ask_lapack(verdict *v, const pencil *p, char jobz, int wanted)
 {
     if (v->has_reference)
         return;
-    solution s = reference_solve(p, jobz, SOLVE_UPLO);
+    solution s = wanted < p->n ? driver_solve(p, wanted) : reference_solve(p, jobz, SOLVE_UPLO);
     v->has_reference = true;
-    v->reference = s.info == 0 ? figures_of(p, jobz, &s, s.w) : UNKNOWN;
+    v->reference = s.info == 0 ? figures_of(p, jobz, wanted, &s, s.w) : UNKNOWN;
     v->reference_values = duplicate(s.w, pencil_values_bytes(p));
     solution_free(&s);
 }
@@ -35,21 +48,21 @@ static bool match(const pencil *p, figures found, figures reference)
            accuracy_figure_matches(p, found.factor, reference.factor);
 }
 
-static bool are_good(verdict *v, const pencil *p, char jobz)
+static bool are_good(verdict *v, const pencil *p, char jobz, int wanted)
 {
     if (match(p, v->found, UNKNOWN))
         return true;
     if (jobz == 'V' && p->n > LARGEST_REFERENCE)
         return accuracy_suffices(p, v->found.vectors) &&
                accuracy_suffices(p, (accuracy){.residual = v->found.factor});
-    ask_lapack(v, p, jobz);
+    ask_lapack(v, p, jobz, wanted);
     return match(p, v->found, v->reference);
 }
 
-void verdict_reach(verdict *v, const pencil *p, char jobz, const solution *answer)
+void verdict_reach(verdict *v, const pencil *p, char jobz, int wanted, const solution *answer)
 {
-    if (jobz == 'N')
-        ask_lapack(v, p, jobz);
-    v->found = figures_of(p, jobz, answer, v->reference_values);
-    v->is_good = are_good(v, p, jobz);
+    if (jobz == 'N' || wanted < p->n)
+        ask_lapack(v, p, jobz, wanted);
+    v->found = figures_of(p, jobz, wanted, answer, v->reference_values);
+    v->is_good = are_good(v, p, jobz, wanted);
 }

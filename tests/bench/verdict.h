@@ -9,7 +9,7 @@
 typedef struct figures {
     accuracy vectors;
     double factor;
-    double values; /* without vectors: their error, as a multiple of its bound */
+    double values; /* without vectors, or of a subset: their error, as a multiple of its bound */
 } figures;
 
 /* Zero at first. It keeps what LAPACK said from one answer to the next. */
@@ -19,6 +19,7 @@ typedef struct verdict {
     void *reference_values; /* to pass to free() */
 } verdict;
 
-void verdict_reach(verdict *v, const pencil *p, char jobz, const solution *answer);
+/* Fewer than all eigenpairs are compared with those of dsygvx. */
+void verdict_reach(verdict *v, const pencil *p, char jobz, int wanted, const solution *answer);
 
 #endif

@@ -4,12 +4,12 @@
 
 #include <stdbool.h>
 
-#include "eigmux_types.h"
+#include "tests/support/pencil.h"
 
 /* A solve's arrays are A, B and the eigenvalues. An add's are its two terms and their sum. */
 enum { ARRAY_A, ARRAY_B, ARRAY_OUT, ARRAYS };
 
-/* Every solve is A x = λ B x from the lower triangles. */
+/* Every solve is A x = λ B x, or A x = λ x, from the lower triangles. */
 enum { SOLVE_ITYPE = 1, SOLVE_UPLO = 'L' };
 
 typedef struct workload_array {
@@ -24,6 +24,8 @@ struct workload {
     size_t n;
     int count; /* of a solve's pencils, which lie back to back */
     char jobz;
+    bool is_standard; /* B is not used */
+    int wanted;       /* of a solve's eigenpairs, from the lowest; the rest may hold anything */
     workload_array arrays[ARRAYS];
     /* How many checks have called BLAS, whose threads then spin for a while. */
     int heavy_checks;
@@ -46,6 +48,12 @@ typedef struct operation {
 } operation;
 
 extern const operation SOLVE, SOLVE_VALUES, ADD;
+/* For one float64 problem: A x = λ x, and the lowest tenth of a pencil's eigenpairs. */
+extern const operation SOLVE_STANDARD, SOLVE_TENTH;
+
+pencil workload_pencil(const workload *work, void *a, void *b);
+/* The bytes at the start of an array that a solve defines. */
+size_t workload_result_bytes(const workload *work, int array);
 
 /* Whether $EIGMUX_TEST_MATRICES has NAME_A.npy. */
 bool pencil_is_stored(const char *name);

@@ -32,11 +32,22 @@ static void *member_of(const workload *work, int array, const void *all, int mem
     return (char *)all + member * member_bytes(work, array);
 }
 
+pencil workload_pencil(const workload *work, void *a, void *b)
+{
+    return (pencil){work->type, SOLVE_ITYPE, (int)work->n, a, work->is_standard ? NULL : b};
+}
+
+size_t workload_result_bytes(const workload *work, int array)
+{
+    if (array == ARRAY_B)
+        return work->is_standard ? 0 : work->arrays[array].bytes;
+    return work->arrays[array].bytes / work->n * work->wanted;
+}
+
 static pencil member_pencil(const workload *work, int member)
 {
-    return (pencil){work->type, SOLVE_ITYPE, (int)work->n,
-                    member_of(work, ARRAY_A, work->arrays[ARRAY_A].initial, member),
-                    member_of(work, ARRAY_B, work->arrays[ARRAY_B].initial, member)};
+    return workload_pencil(work, member_of(work, ARRAY_A, work->arrays[ARRAY_A].initial, member),
+                           member_of(work, ARRAY_B, work->arrays[ARRAY_B].initial, member));
 }
 
 typedef struct trial {
@@ -52,7 +63,7 @@ static void judge_member(void *context, int member)
     solution answer = {.w = member_of(work, ARRAY_OUT, t->results[ARRAY_OUT], member),
                        .vectors = member_of(work, ARRAY_A, t->results[ARRAY_A], member),
                        .factor = member_of(work, ARRAY_B, t->results[ARRAY_B], member)};
-    verdict_reach(&t->solve->verdicts[member], &p, work->jobz, &answer);
+    verdict_reach(&t->solve->verdicts[member], &p, work->jobz, work->wanted, &answer);
 }
 
 static void report_figures(const workload *work, const char *whose, figures f)
@@ -60,7 +71,7 @@ static void report_figures(const workload *work, const char *whose, figures f)
     if (work->jobz == 'V')
         fail("%s: residual %.2g, orthogonality %.2g, error in B's factor %.2g", whose,
              f.vectors.residual, f.vectors.orthogonality, f.factor);
-    else
+    if (work->jobz == 'N' || (size_t)work->wanted < work->n)
         fail("%s: error in the values %.2g times its bound, error in B's factor %.2g", whose,
              f.values, f.factor);
 }
@@ -86,6 +97,7 @@ static bool ascend(const workload *work, const void *values)
 {
     for (int member = 0; member < work->count; member++) {
         pencil p = member_pencil(work, member);
+        p.n = work->wanted;
         if (!accuracy_ascends(&p, member_of(work, ARRAY_OUT, values, member)))
             return false;
     }
@@ -96,7 +108,7 @@ static bool are_same(const workload *work, void *const kept[ARRAYS],
                      const void *const results[ARRAYS])
 {
     for (int k = 0; k < ARRAYS; k++)
-        if (!kept[k] || memcmp(kept[k], results[k], work->arrays[k].bytes) != 0)
+        if (!kept[k] || memcmp(kept[k], results[k], workload_result_bytes(work, k)) != 0)
             return false;
     return true;
 }
@@ -172,7 +184,8 @@ static bool set_member(const workload *work, int member, pencil source)
     bool is_whole = source.a && source.b;
     if (is_whole) {
         memcpy(p.a, source.a, pencil_matrix_bytes(&p));
-        memcpy(p.b, source.b, pencil_matrix_bytes(&p));
+        memcpy(member_of(work, ARRAY_B, work->arrays[ARRAY_B].initial, member), source.b,
+               pencil_matrix_bytes(&p));
     }
     pencil_free(&source);
     return is_whole;
@@ -208,6 +221,7 @@ static workload *create(const workload_input *input, char jobz)
                        .n = input->n,
                        .count = input->count ? input->count : 1,
                        .jobz = jobz,
+                       .wanted = (int)input->n,
                        .check = check,
                        .destroy = destroy};
     solve->verdicts = zeroed(work->count, sizeof *solve->verdicts);
@@ -234,6 +248,22 @@ static workload *create_without_vectors(const workload_input *input)
     return create(input, 'N');
 }
 
+static workload *create_standard(const workload_input *input)
+{
+    workload *work = create(input, 'V');
+    if (work)
+        work->is_standard = true;
+    return work;
+}
+
+static workload *create_tenth(const workload_input *input)
+{
+    workload *work = create(input, 'V');
+    if (work)
+        work->wanted = (work->wanted + 9) / 10;
+    return work;
+}
+
 #define ROUTINES                                                                                   \
     {                                                                                              \
         [EIGMUX_FLOAT64] = "dsygvd", [EIGMUX_FLOAT32] = "ssygvd", [EIGMUX_COMPLEX128] = "zhegvd",  \
@@ -242,3 +272,5 @@ static workload *create_without_vectors(const workload_input *input)
 
 const operation SOLVE = {ROUTINES, create_with_vectors};
 const operation SOLVE_VALUES = {ROUTINES, create_without_vectors};
+const operation SOLVE_STANDARD = {{[EIGMUX_FLOAT64] = "dsyevd"}, create_standard};
+const operation SOLVE_TENTH = {{[EIGMUX_FLOAT64] = "dsygvx"}, create_tenth};

@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "tests/support/dense.h"
 #include "tests/support/reference.h"
@@ -99,13 +100,9 @@ static double distance_with_inverse(dense b, dense x, int count)
     return distance;
 }
 
-accuracy accuracy_measure(const pencil *p, const void *w, const void *vectors, int ldv)
-{
-    return accuracy_measure_first(p, p->n, w, vectors, ldv);
-}
-
-accuracy accuracy_measure_first(const pencil *p, int count, const void *w, const void *vectors,
-                                int ldv)
+/* The values and columns past `count` must be zeros. */
+static accuracy measure_first(const pencil *p, int count, const void *w, const void *vectors,
+                              int ldv)
 {
     if (count == 0)
         return (accuracy){0, 0};
@@ -118,6 +115,24 @@ accuracy accuracy_measure_first(const pencil *p, int count, const void *w, const
     dense_free(bx);
     dense_free(x);
     scaled_free(&s);
+    return figures;
+}
+
+accuracy accuracy_measure(const pencil *p, const void *w, const void *vectors, int ldv)
+{
+    return measure_first(p, p->n, w, vectors, ldv);
+}
+
+accuracy accuracy_of_pairs(const pencil *p, const void *w, const void *vectors, int first,
+                           int count)
+{
+    const size_t value = SCALARS[SCALARS[p->type].real].bytes,
+                 column = p->n * SCALARS[p->type].bytes;
+    solution part = {.w = zeroed(p->n, value), .vectors = zeroed(p->n, column)};
+    memcpy(part.w, (const char *)w + first * value, count * value);
+    memcpy(part.vectors, (const char *)vectors + first * column, count * column);
+    const accuracy figures = measure_first(p, count, part.w, part.vectors, p->n);
+    solution_free(&part);
     return figures;
 }
 

@@ -19,9 +19,9 @@ typedef struct accuracy {
 } accuracy;
 
 accuracy accuracy_measure(const pencil *p, const void *w, const void *vectors, int ldv);
-/* The same for the first `count` eigenpairs. The other values and columns must be zeros. */
-accuracy accuracy_measure_first(const pencil *p, int count, const void *w, const void *vectors,
-                                int ldv);
+/* The same for `count` of the values and packed columns, from index `first` on. */
+accuracy accuracy_of_pairs(const pencil *p, const void *w, const void *vectors, int first,
+                           int count);
 /* LAPACK's figures on the same input; NaN where it fails. */
 accuracy accuracy_of_lapack(const pencil *p, char uplo);
 

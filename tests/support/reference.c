@@ -64,11 +64,16 @@ void reference_work_free(reference_work *work)
     free(work->iwork);
 }
 
+solution solution_before(const pencil *p)
+{
+    return (solution){.w = zeroed(pencil_values_bytes(p), 1),
+                      .vectors = duplicate(p->a, pencil_matrix_bytes(p)),
+                      .factor = duplicate(p->b, pencil_matrix_bytes(p))};
+}
+
 solution reference_solve(const pencil *p, char jobz, char uplo)
 {
-    solution s = {.w = zeroed(pencil_values_bytes(p), 1),
-                  .vectors = duplicate(p->a, pencil_matrix_bytes(p)),
-                  .factor = duplicate(p->b, pencil_matrix_bytes(p))};
+    solution s = solution_before(p);
     pencil copy = {p->type, p->itype, p->n, s.vectors, s.factor};
     reference_work work = reference_work_create(&copy, jobz, uplo);
     s.info = reference_solve_in_place(&copy, jobz, uplo, s.w, &work);

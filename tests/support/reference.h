@@ -13,6 +13,8 @@ typedef struct solution {
     int found;     /* of a subset, whose other values and columns are zeros */
 } solution;
 
+/* Copies of A and B, where a solve in place leaves the vectors and the factor. */
+solution solution_before(const pencil *p);
 /* Solves a copy of the pencil. */
 solution reference_solve(const pencil *p, char jobz, char uplo);
 void solution_free(solution *s);

@@ -48,6 +48,8 @@ def test_table_has_each_selected_row_with_its_route(tmp_path):
     assert ("cpu/dsygvd/8/fortran", "lapack", "lapack-one") in rows
     assert ("cpu/dsygvd/8/values", "lapack", "lapack-one") in rows
     assert ("cpu/dsygvd/64x8/batch", "lapack", "lapack-one") in rows
+    assert ("cpu/dsygvx/3/subset", "lapack", "lapack-one") in rows
+    assert ("cpu/dsyevd/3/drop-in-one", "-", "lapack-one") in rows
     assert ("cpu/iadd/1000/alloc", "add-cpu", "loop") in rows
     assert summary == [f"Rows: {len(rows)}. Failed: 0. Targets met: 0 of 0."]
 

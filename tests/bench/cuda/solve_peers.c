@@ -11,7 +11,7 @@ typedef struct solver {
     void *staged[ARRAYS]; /* device copies of a side's host arrays */
     void **arrays;        /* those that cuSOLVER is given: `staged`, or the side's own */
     void *work;
-    int lwork;
+    int lwork, found;
     void *device_info, *pinned_info;
 } solver;
 
@@ -19,9 +19,22 @@ typedef struct solver {
     (v)->handle, CUSOLVER_EIG_TYPE_1, (v)->jobz, CUBLAS_FILL_MODE_LOWER, n, (v)->arrays[ARRAY_A],  \
         n, (v)->arrays[ARRAY_B], n, (v)->arrays[ARRAY_OUT]
 
-static cusolverStatus_t query_workspace(solver *v, eigmux_type type, int n)
+#define STANDARD_PROBLEM(v, n)                                                                     \
+    (v)->handle, (v)->jobz, CUBLAS_FILL_MODE_LOWER, n, (v)->arrays[ARRAY_A], n,                    \
+        (v)->arrays[ARRAY_OUT]
+#define PARTIAL_PROBLEM(v, n, wanted)                                                              \
+    (v)->handle, CUSOLVER_EIG_TYPE_1, (v)->jobz, CUSOLVER_EIG_RANGE_I, CUBLAS_FILL_MODE_LOWER, n,  \
+        (v)->arrays[ARRAY_A], n, (v)->arrays[ARRAY_B], n, 0, 0, 1, wanted, &(v)->found,            \
+        (v)->arrays[ARRAY_OUT]
+
+static cusolverStatus_t query_workspace(solver *v, const workload *work)
 {
-    switch (type) {
+    const int n = (int)work->n;
+    if (work->is_standard)
+        return cusolverDnDsyevd_bufferSize(STANDARD_PROBLEM(v, n), &v->lwork);
+    if (work->wanted < n)
+        return cusolverDnDsygvdx_bufferSize(PARTIAL_PROBLEM(v, n, work->wanted), &v->lwork);
+    switch (work->type) {
     case EIGMUX_FLOAT32:
         return cusolverDnSsygvd_bufferSize(PROBLEM(v, n), &v->lwork);
     case EIGMUX_COMPLEX64:
@@ -33,9 +46,15 @@ static cusolverStatus_t query_workspace(solver *v, eigmux_type type, int n)
     }
 }
 
-static cusolverStatus_t queue_solve(solver *v, eigmux_type type, int n)
+static cusolverStatus_t queue_solve(solver *v, const workload *work)
 {
-    switch (type) {
+    const int n = (int)work->n;
+    if (work->is_standard)
+        return cusolverDnDsyevd(STANDARD_PROBLEM(v, n), v->work, v->lwork, v->device_info);
+    if (work->wanted < n)
+        return cusolverDnDsygvdx(PARTIAL_PROBLEM(v, n, work->wanted), v->work, v->lwork,
+                                 v->device_info);
+    switch (work->type) {
     case EIGMUX_FLOAT32:
         return cusolverDnSsygvd(PROBLEM(v, n), v->work, v->lwork, v->device_info);
     case EIGMUX_COMPLEX64:
@@ -55,7 +74,7 @@ static bool open_solver(side *s, void **device_arrays)
     return CUDA_OK(cudaStreamCreateWithFlags(&v->stream, cudaStreamNonBlocking)) &&
            CUSOLVER_OK(cusolverDnCreate(&v->handle)) &&
            CUSOLVER_OK(cusolverDnSetStream(v->handle, v->stream)) &&
-           CUSOLVER_OK(query_workspace(v, s->work->type, (int)s->work->n)) &&
+           CUSOLVER_OK(query_workspace(v, s->work)) &&
            CUDA_OK(cudaMalloc(&v->work, v->lwork * SCALARS[s->work->type].bytes)) &&
            CUDA_OK(cudaMalloc(&v->device_info, sizeof(int))) &&
            CUDA_OK(cudaMallocHost(&v->pinned_info, sizeof(int)));
@@ -100,14 +119,15 @@ static bool copy_in(side *s, int array)
 static bool copy_out(side *s, int array)
 {
     solver *v = s->state;
-    return CUDA_OK(cudaMemcpyAsync(s->arrays[array], v->staged[array], s->work->arrays[array].bytes,
-                                   cudaMemcpyDeviceToHost, v->stream));
+    return CUDA_OK(cudaMemcpyAsync(s->arrays[array], v->staged[array],
+                                   workload_result_bytes(s->work, array), cudaMemcpyDeviceToHost,
+                                   v->stream));
 }
 
 static bool solve(side *s)
 {
     solver *v = s->state;
-    return CUSOLVER_OK(queue_solve(v, s->work->type, (int)s->work->n)) &&
+    return CUSOLVER_OK(queue_solve(v, s->work)) &&
            CUDA_OK(cudaMemcpyAsync(v->pinned_info, v->device_info, sizeof(int),
                                    cudaMemcpyDeviceToHost, v->stream));
 }
@@ -127,8 +147,10 @@ static bool run_in_place(side *s)
 
 static bool run_with_copies(side *s)
 {
-    return copy_in(s, ARRAY_A) && copy_in(s, ARRAY_B) && solve(s) && copy_out(s, ARRAY_A) &&
-           copy_out(s, ARRAY_B) && copy_out(s, ARRAY_OUT) && await(s);
+    const bool has_no_b = s->work->is_standard;
+    return copy_in(s, ARRAY_A) && (has_no_b || copy_in(s, ARRAY_B)) && solve(s) &&
+           copy_out(s, ARRAY_A) && (has_no_b || copy_out(s, ARRAY_B)) && copy_out(s, ARRAY_OUT) &&
+           await(s);
 }
 
 const method CUSOLVER_IN_PLACE = {.state_bytes = sizeof(solver),

@@ -1,6 +1,5 @@
 /* Part of the spectrum, by index and by value. Every call is also checked for its route, and for
  * guards past the values and columns that it found. */
-#include <assert.h>
 #include <complex.h>
 #include <math.h>
 #include <stdlib.h>
@@ -62,20 +61,13 @@ static accuracy lapack_figures(whole *s, int first, int count)
     const pencil *p = &s->pencil;
     if (!s->lapack.vectors)
         s->lapack = reference_solve(p, 'V', s->uplo);
-    assert(s->lapack.w && s->lapack.vectors);
-    size_t value = pencil_values_bytes(p) / p->n, column = pencil_matrix_bytes(p) / p->n;
-    solution part = {.w = zeroed(p->n, value), .vectors = zeroed(p->n, column)};
-    memcpy(part.w, (char *)s->lapack.w + first * value, count * value);
-    memcpy(part.vectors, (char *)s->lapack.vectors + first * column, count * column);
-    accuracy figures = accuracy_measure_first(p, count, part.w, part.vectors, p->n);
-    solution_free(&part);
-    return figures;
+    return accuracy_of_pairs(p, s->lapack.w, s->lapack.vectors, first, count);
 }
 
 static void judge_vectors(whole *s, const solution *ours, int first)
 {
     const pencil *p = &s->pencil;
-    accuracy figures = accuracy_measure_first(p, ours->found, ours->w, ours->vectors, p->n);
+    accuracy figures = accuracy_of_pairs(p, ours->w, ours->vectors, 0, ours->found);
     accuracy lapack = {NAN, NAN};
     if (!accuracy_matches(p, figures, lapack))
         lapack = lapack_figures(s, first, ours->found);
