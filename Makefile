@@ -47,6 +47,7 @@ $(BUILD)/obj/%.o: %.c
 
 include proto/build.mk daemon/cuda/build.mk daemon/build.mk client/build.mk
 include client/cli/build.mk client/examples/build.mk client/lapack/build.mk fortran/build.mk
+include fortran/examples/mpi/build.mk docs/build.mk
 include tests/build.mk tests/system/lapack/build.mk install.mk lint.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 

@@ -21,7 +21,7 @@ apt() {
 export LC_ALL=C
 
 missing=
-for package in gcc g++ gfortran libc6-dev binutils pkg-config libuv1-dev libsystemd-dev \
+for package in gcc g++ gfortran libc6-dev binutils pkg-config libuv1-dev libsystemd-dev lowdown \
     libopenblas-dev liblapacke-dev libtmglib-dev liblapack-test libcmocka-dev \
     python3-pytest python3-msgpack python3-numpy python3-scipy "$@"; do
     installed "$package" || missing="$missing $package"

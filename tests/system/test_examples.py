@@ -4,6 +4,8 @@ import re
 
 import numpy as np
 import pytest
+from support.daemon import BUILD
+from support.shipping import needs, output
 
 
 def lines_of(daemon, example):
@@ -64,3 +66,18 @@ def test_with_no_daemon_an_example_says_how_to_start_one(cpu_daemon, tmp_path, e
     env = {**cpu_daemon.env, "EIGMUX_SOCKET": str(tmp_path / "absent")}
     result = cpu_daemon.run(f"examples/{example}", env=env)
     assert result.returncode == 1 and "eigmuxd" in result.stderr
+
+
+@needs("mpirun")
+@pytest.mark.skipif(not (BUILD / "examples/kpoints").exists(), reason="built without MPI")
+def test_kpoints_on_sixteen_ranks_with_one_daemon(daemon):
+    n, points = (256, 256) if daemon.backend == "cuda" else (40, 50)
+    mpirun = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "btl", "self,vader"]
+    command = [*mpirun, "-n", "16", BUILD / "examples/kpoints", str(n), str(points)]
+    title, energies, rate = output(*command, env=daemon.env).splitlines()
+    route = daemon.route(n, "complex128")
+    assert title == f"atoms {n}, k-points {points}, ranks 16, daemons 1, route {route}"
+    c = 2 * np.cos(2 * np.pi * (np.arange(n * points) + 0.5) / (n * points))
+    exact = 2 * np.minimum(-2.7 * c / (1 + 0.1 * c), 0).mean()
+    assert float(re.search(r"-[\d.]+", energies)[0]) == pytest.approx(exact, abs=1e-11)
+    print(rate)

@@ -1,30 +1,26 @@
 """`make install`, and programs that are built against what it installs."""
 
+import functools
 import os
 import re
 import shutil
-import subprocess
+from pathlib import Path
 
 import pytest
-from support.daemon import BUILD, ROOT, Daemon
+from support.daemon import ROOT, Daemon
+from support.shipping import DOWNSTREAM, VERSION, check_downstream, make, needs, output, ship
 
-TOOLS = ["make", "gcc", "gfortran", "pkg-config", "readelf", "nm"]
-pytestmark = pytest.mark.skipif(not all(map(shutil.which, TOOLS)), reason=f"needs {TOOLS}")
+pytestmark = needs("make", "gcc", "gfortran", "pkg-config", "readelf", "nm")
 
-VERSION = re.search(r'EIGMUX_VERSION "(.*)"', (ROOT / "proto/eigmux_types.h").read_text())[1]
-
-
-def output(*command, **options):
-    result = subprocess.run(command, capture_output=True, text=True, check=False, **options)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
+COMPLETION = Path("/usr/share/bash-completion/bash_completion")
 
 
 def install(*variables):
-    """Installs the build under test as it is, whatever flags an enclosing make was given."""
-    cuda = "auto" if (BUILD / "lib/eigmux/cuda.so").exists() else "no"
-    command = ["make", "--old-file=all", "install", f"BUILD={BUILD}", f"CUDA={cuda}", *variables]
-    output(*command, cwd=ROOT, env={**os.environ, "MAKEFLAGS": ""})
+    ship("install", *variables)
+
+
+def files_in(folder):
+    return {str(path.relative_to(folder)) for path in folder.rglob("*") if not path.is_dir()}
 
 
 def flags(prefix, package):
@@ -57,23 +53,16 @@ def test_destdir_holds_the_whole_tree_and_is_named_nowhere(tmp_path):
     stage = tmp_path / "a stage"
     install("PREFIX=/usr", f"DESTDIR={stage}")
     usr = stage / "usr"
-    libraries = ["libeigmux.so", "libeigmux-fortran.so"]
-    assert {str(path.relative_to(usr)) for path in stage.rglob("*") if path.is_file()} - {
-        "lib/eigmux/cuda.so"
-    } == {
-        "bin/eigmux",
-        "bin/eigmuxd",
-        "include/eigmux.h",
-        "include/eigmux_types.h",
-        "include/eigmux.mod",
-        "include/eigmux/eigmux.mod",
-        "lib/eigmux/cpu.so",
-        "lib/pkgconfig/eigmux.pc",
-        "lib/pkgconfig/eigmux-fortran.pc",
-        "lib/systemd/system/eigmux.service",
-        "lib/systemd/system/eigmux.socket",
-        *(f"lib/{name}{suffix}" for name in libraries for suffix in ("", ".0", f".{VERSION}")),
-    }
+    files = files_in(stage)
+    assert {
+        "usr/bin/eigmux",
+        "usr/lib/libeigmux-lapack.so.0",
+        "usr/share/doc/eigmux/LICENSE",
+    } < files
+    for name in files:
+        content = (stage / name).read_bytes()
+        assert name.startswith("usr/") and bytes(stage) not in content
+        assert b"\0" in content or not re.search(rb"@[A-Z]+@", content), name
     assert "ExecStart=/usr/bin/eigmuxd" in (usr / "lib/systemd/system/eigmux.service").read_text()
     assert flags(usr, "eigmux-fortran") == ["-I/usr/include/eigmux", "-leigmux-fortran", "-leigmux"]
 
@@ -97,19 +86,73 @@ def test_the_fortran_library_adds_only_the_fortran_runtime(prefix):
         assert re.match(r"libc\.so|ld-linux|libeigmux\.so|libgfortran\.so", needed)
 
 
+@needs("git", "cmake")
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs the repository")
+def test_programs_build_and_solve_once_the_clone_is_gone(tmp_path):
+    """This installs the last commit, and not the build under test."""
+    clone, prefix = tmp_path / "clone", tmp_path / "prefix"
+    output("git", "clone", "--depth=1", ROOT.as_uri(), clone)
+    make("-j2", "install", f"PREFIX={prefix}", "CUDA=no", "CFLAGS=", "FFLAGS=", cwd=clone)
+    source = shutil.copytree(DOWNSTREAM, tmp_path / "downstream")
+    shutil.rmtree(clone)
+    with Daemon("cpu", prefix) as daemon:
+        run = functools.partial(output, env=daemon.env, cwd=tmp_path)
+        check_downstream(run, prefix, source, tmp_path / "programs")
+
+
+@needs("fpm")
+def test_fpm_builds_the_module_from_its_installed_source(installed_daemon, tmp_path):
+    prefix = installed_daemon.build
+    (tmp_path / "app").mkdir()
+    shutil.copy(prefix / "share/doc/eigmux/examples/pencil.f90", tmp_path / "app/main.f90")
+    output("cp", "-RL", prefix / "share/eigmux", tmp_path / "eigmux")
+    manifest = 'name = "user"\n[dependencies]\neigmux.path = "eigmux/fortran"\n'
+    (tmp_path / "fpm.toml").write_text(manifest)
+    env = {**installed_daemon.env, "FPM_LDFLAGS": " ".join(flags(prefix, "eigmux"))}
+    assert "route: lapack" in output("fpm", "run", cwd=tmp_path, env=env)
+
+
+@needs("lowdown", "man")
 @pytest.mark.parametrize(
-    ("compiler", "source", "package", "printed"),
+    ("section", "name", "words"),
     [
-        ("gcc", "client/examples/add.c", "eigmux", "1000 of 1000 sums are right"),
-        ("gfortran", "fortran/examples/pencil.f90", "eigmux-fortran", "route: lapack"),
+        ("1", "eigmux", "--vectors FILE"),
+        ("8", "eigmuxd", "--devices LIST"),
+        ("3", "eigmux", "eigmux_dsygvd"),
+        ("3", "eigmux-fortran", "use eigmux"),
     ],
 )
-def test_a_program_builds_and_runs(installed_daemon, tmp_path, compiler, source, package, printed):
-    prefix = installed_daemon.build
-    output(compiler, shutil.copy(ROOT / source, tmp_path), *flags(prefix, package), cwd=tmp_path)
-    assert printed in output(tmp_path / "a.out", env=installed_daemon.env)
-    loaded = output("ldd", tmp_path / "a.out")
-    assert f"{prefix}/lib/libeigmux.so.0" in loaded.replace("/../lib", "")
+def test_man_pages(prefix, section, name, words):
+    text = output("man", "--manpath", prefix / "share/man", section, name)
+    assert re.search(rf"NAME\s+{name} - ", text) and words in text
+
+
+@pytest.mark.skipif(not COMPLETION.exists(), reason="needs bash-completion")
+@pytest.mark.parametrize(
+    ("line", "offers"),
+    [
+        ("eigmux s", "solve status"),
+        ("eigmux solve --ve", "--vectors"),
+        ("eigmux solve --itype ", "1 2 3"),
+        ("eigmux solve a", "a.mtx"),
+        ("eigmux solve --vectors a", "a.mtx"),
+        ("eigmux solve --device ", ""),
+        ("eigmux devices --", "--json --socket --help"),
+        ("eigmux run --backend cu", "cuda cusolver"),
+        ("eigmux run --pri", "--private"),
+        ("eigmux run --backend cpu eigmux dev", "devices"),
+        ("eigmux run -- eigmux dev", "devices"),
+        ("eigmuxd --dev", "--devices"),
+        ("eigmuxd --backend cp", "cpu"),
+    ],
+)
+def test_completion(prefix, tmp_path, line, offers):
+    (tmp_path / "a.mtx").touch()
+    script = """. "$1"; . "$2"; COMP_LINE=$3 COMP_POINT=${#3}; shift 3
+        COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); _eigmux; echo "${COMPREPLY[*]}" """
+    ours = prefix / "share/bash-completion/completions" / line.split()[0]
+    command = ["bash", "-c", script, "-", COMPLETION, ours, line, *line.split(" ")]
+    assert output(*command, cwd=tmp_path, env={"PATH": f"{prefix}/bin:/usr/bin"}) == offers + "\n"
 
 
 def test_installing_over_a_running_daemon_leaves_it_serving(installed_daemon):
@@ -120,7 +163,20 @@ def test_installing_over_a_running_daemon_leaves_it_serving(installed_daemon):
     assert installed_daemon.run("bin/eigmux", "status").returncode == 0
 
 
-def test_a_relative_prefix_is_refused(tmp_path):
+def test_uninstall_removes_our_files_and_no_others(tmp_path):
+    install(f"PREFIX={tmp_path}")
+    (tmp_path / "lib/eigmux/cuda.so").touch()
+    others = {"bin/other", "share/eigmux/notes"}
+    for name in others:
+        (tmp_path / name).touch()
+    make("uninstall", f"PREFIX={tmp_path}", f"BUILD={tmp_path}/unbuilt", "CUDA=no", "LOWDOWN=")
+    assert files_in(tmp_path) == others
+    assert list(tmp_path.rglob("*eigmux*")) == [tmp_path / "share/eigmux"]
+
+
+@pytest.mark.parametrize("goal", ["install", "uninstall"])
+@pytest.mark.parametrize("prefix", ["here", "~/.local", "/a b", "/a:b", "/a&b", "/it's", ""])
+def test_a_prefix_that_would_not_work_is_refused(tmp_path, goal, prefix):
     with pytest.raises(AssertionError, match="PREFIX must be an absolute path"):
-        install("PREFIX=here", f"DESTDIR={tmp_path}/")
+        ship(goal, f"PREFIX={prefix}", f"DESTDIR={tmp_path}/")
     assert not any(tmp_path.iterdir())

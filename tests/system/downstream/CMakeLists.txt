@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.13)
+project(downstream C Fortran)
+find_package(eigmux 0.1 REQUIRED)
+
+add_executable(add ${EXAMPLES}/add.c)
+target_link_libraries(add eigmux::eigmux)
+add_executable(pencil ${EXAMPLES}/pencil.f90)
+target_link_libraries(pencil eigmux::fortran)
+add_executable(unmodified unmodified.f90)
+target_link_libraries(unmodified eigmux::lapack lapack)
