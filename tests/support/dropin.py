@@ -85,7 +85,9 @@ def own_lapack():
 
 
 def fresh_drop_in(folder):
-    """A copy of the library, which has not read the environment nor met a daemon."""
+    """A copy of the library, which has not read the environment nor met a daemon, and the
+    LAPACK that it stands in for."""
+    own_lapack()
     return ctypes.CDLL(shutil.copy(DROP_IN, folder / "drop-in.so"))
 
 
