@@ -4,6 +4,8 @@
 #include "proto/wire.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 /* A solve takes the first that serves it. */
@@ -11,6 +13,7 @@ static const route *const routes[] = {
 #ifdef EIGMUX_HOPPER
     &fused_route,
     &onchip_route,
+    &twostage_route,
 #endif
     &cusolver_route,
 };
@@ -29,27 +32,39 @@ static const struct preload {
 } preloads[] = {
     {&cusolver_route, 300, 1},
 #ifdef EIGMUX_HOPPER
-    {&onchip_route, 1537, 1},
-    {&onchip_route, 1025, 1},
-    {&onchip_route, 200, 24},
+    {&twostage_route, 600, 1}, {&onchip_route, 1537, 1},
+    {&onchip_route, 1025, 1},  {&onchip_route, 200, 24},
 #endif
 };
 
-static bool library_only;
+static const route *preferred; /* over the table, wherever it serves */
 static atomic_bool has_fused_route[WIRE_DEVICES];
 static atomic_int lanes_opened[WIRE_DEVICES];
 
 static void keep_to_library(void)
 {
-    library_only = true;
+    preferred = &cusolver_route;
+}
+
+static int start(backend_capacity *capacity, fault *f)
+{
+    const char *name = getenv("EIGMUX_ROUTE");
+    for (size_t i = 0; name && i < COUNT_OF(routes); i++)
+        if (strcmp(routes[i]->name, name) == 0)
+            preferred = routes[i];
+    if (name && !preferred)
+        return FAIL(f, EIGMUX_EINVAL, "EIGMUX_ROUTE names no route of this build");
+    return cuda_start(capacity, f);
 }
 
 static const route *route_for(const backend_lane *lane, const request *r)
 {
+    if (preferred && preferred->serves(lane, r))
+        return preferred;
     const route *const *each = routes;
     while (!(*each)->serves(lane, r))
         each++;
-    return library_only ? &cusolver_route : *each;
+    return *each;
 }
 
 static int lane_open(int device, backend_lane **lane, fault *f)
@@ -122,9 +137,9 @@ static int run(backend_lane *lane, task *t, fault *f)
 
 const backend eigmux_backend = {
     .name = "cuda",
-    .max_order = CUSOLVER_MAX_ORDER,
+    .max_order = 65536,
     .warm_orders = (const int[]){3, 50, 100, 200, 0},
-    .start = cuda_start,
+    .start = start,
     .keep_to_library = keep_to_library,
     .leaves_to_lapack = leaves_to_lapack,
     .lane_open = lane_open,

@@ -25,23 +25,25 @@ static const void *constant(eigmux_type type, int value)
 
 int blas_multiply(backend_lane *lane, const product *p, fault *f)
 {
-    if (p->rows == 0)
+    if (p->rows == 0 || p->columns == 0)
         return 0;
     const void *a = p->a.data, *b = p->b.data;
     void *c = p->c.data;
     const cublasStatus_t status = BY_TYPE(
-        p->type, cublas, gemmStridedBatched, lane->blas, p->adjoint ? CUBLAS_OP_C : CUBLAS_OP_N,
-        CUBLAS_OP_N, p->rows, p->columns, p->depth, constant(p->type, p->sign < 0 ? -1 : 1), a,
-        (int)p->a.ld, p->a.stride, b, (int)p->b.ld, p->b.stride, constant(p->type, p->sign != 0), c,
-        (int)p->c.ld, p->c.stride, p->count);
+        p->type, cublas, gemmStridedBatched, lane->blas,
+        p->adjoint == LEFT ? CUBLAS_OP_C : CUBLAS_OP_N,
+        p->adjoint == RIGHT ? CUBLAS_OP_C : CUBLAS_OP_N, p->rows, p->columns, p->depth,
+        constant(p->type, p->sign < 0 ? -1 : 1), a, (int)p->a.ld, p->a.stride, b, (int)p->b.ld,
+        p->b.stride, constant(p->type, p->sign != 0), c, (int)p->c.ld, p->c.stride, p->count);
     return cublas_check(status, lane->stream, "multiplying matrices", f);
 }
 
-int blas_apply_factor(backend_lane *lane, const pencils *p, bool adjoint, bool inverse, fault *f)
+int blas_apply_factor(backend_lane *lane, const pencils *p, int columns, bool adjoint, bool inverse,
+                      fault *f)
 {
 #define ARGUMENTS                                                                                  \
     lane->blas, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_LOWER, adjoint ? CUBLAS_OP_C : CUBLAS_OP_N,     \
-        CUBLAS_DIAG_NON_UNIT, p->n, p->n, constant(p->type, 1), p->b, p->ld, p->a, p->ld
+        CUBLAS_DIAG_NON_UNIT, p->n, columns, constant(p->type, 1), p->b, p->ld, p->a, p->ld
     const cublasStatus_t status = inverse ? BY_TYPE(p->type, cublas, trsm, ARGUMENTS)
                                           : BY_TYPE(p->type, cublas, trmm, ARGUMENTS, p->a, p->ld);
     return cublas_check(status, lane->stream, "applying B's factor", f);

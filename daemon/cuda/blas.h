@@ -14,10 +14,13 @@
 cudaDataType blas_type(eigmux_type type);
 cudaDataType blas_real_type(eigmux_type type);
 
-/* c = op(a) b if `sign` is 0, and otherwise c += sign op(a) b. */
+typedef enum adjoined { NEITHER, LEFT, RIGHT } adjoined;
+
+/* c = a b if `sign` is 0, and otherwise c += sign a b, with the adjoint of one factor or neither.
+ */
 typedef struct product {
     eigmux_type type;
-    bool adjoint;
+    adjoined adjoint;
     int sign;
     int rows, columns, depth, count;
     view a, b, c;
@@ -25,8 +28,9 @@ typedef struct product {
 
 int blas_multiply(backend_lane *lane, const product *p, fault *f);
 
-/* Multiplies p->a from the left by B's factor L, or by its adjoint, or by the inverse of either.
- * It is for one problem. */
-int blas_apply_factor(backend_lane *lane, const pencils *p, bool adjoint, bool inverse, fault *f);
+/* Multiplies the first columns of p->a from the left by B's factor L, or by its adjoint, or by the
+ * inverse of either. It is for one problem. */
+int blas_apply_factor(backend_lane *lane, const pencils *p, int columns, bool adjoint, bool inverse,
+                      fault *f);
 
 #endif

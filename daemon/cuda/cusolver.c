@@ -5,9 +5,12 @@
 #include "daemon/cuda/blas.h"
 #include "daemon/cuda/standard.h"
 
+/* Up to here cuSOLVER's workspace can be counted in an int, and it has been tested. */
+enum { MAX_ORDER = 23000 };
+
 #define SYEVD_ARGUMENTS(lane, p)                                                                   \
     (lane)->solver, NULL,                                                                          \
-        (p)->jobz == 'V' ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR,                  \
+        (p)->vectors.count ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR,                \
         CUBLAS_FILL_MODE_LOWER, (p)->n, blas_type((p)->type), (p)->a, (p)->ld,                     \
         blas_real_type((p)->type), (p)->w, blas_type((p)->type)
 
@@ -16,11 +19,21 @@ static bool serves(const backend_lane *lane UNUSED, const request *r UNUSED)
     return true;
 }
 
+/* cuSOLVER computes all vectors or none. Its eigenvalues differ a little between the two, and a
+ * range by value must hold as many either way. */
+static pencils lay_out(const request *r, char *base, size_t *used)
+{
+    pencils p = standard_lay_out(r, 1, 0, base, used);
+    p.vectors = (window){0, r->jobz == 'V' || r->range == 'V' ? p.n : 0};
+    return p;
+}
+
 static int measure(backend_lane *lane, const request *r, int *at_once, size_t *bytes, fault *f)
 {
+    TRY(request_check_order(r, MAX_ORDER, f));
     *at_once = 1;
     *bytes = 0;
-    const pencils p = standard_lay_out(r, 1, 0, NULL, bytes);
+    const pencils p = lay_out(r, NULL, bytes);
     scratch needed = {0};
     TRY(cusolver_check(
         cusolverDnXsyevd_bufferSize(SYEVD_ARGUMENTS(lane, &p), &needed.bytes, &needed.host_bytes),
@@ -28,18 +41,6 @@ static int measure(backend_lane *lane, const request *r, int *at_once, size_t *b
     TRY(standard_measure(lane, &p, &needed, f));
     *bytes += needed.bytes;
     return cuda_lane_plan_scratch(lane, needed, f);
-}
-
-/* A large problem that has already failed should be refused now, and not after its solve. */
-static int check_so_far(backend_lane *lane, const pencils *p, bool *sound, fault *f)
-{
-    mail *m = lane->mail;
-    TRY(cuda_lane_finish(lane,
-                         cudaMemcpyAsync(&m->first, p->findings, sizeof m->first,
-                                         cudaMemcpyDeviceToHost, lane->stream),
-                         "reducing to standard form", f));
-    *sound = !m->first.findings.nonfinite && !m->first.findings.overflowed && !m->first.minor;
-    return 0;
 }
 
 static int solve_standard(backend_lane *lane, const pencils *p, scratch room, fault *f)
@@ -51,10 +52,10 @@ static int solve_standard(backend_lane *lane, const pencils *p, scratch room, fa
                           lane->stream, "solving", f);
 }
 
-static int solve(backend_lane *lane, const task *t, int count, fault *f)
+static int solve(backend_lane *lane, const task *t, int count UNUSED, fault *f)
 {
     size_t used = 0;
-    const pencils p = standard_lay_out(t->request, count, 0, t->workspace, &used);
+    const pencils p = lay_out(t->request, t->workspace, &used);
     scratch room = lane->scratch;
     room.memory = t->workspace + used;
     bool sound;
@@ -62,7 +63,7 @@ static int solve(backend_lane *lane, const task *t, int count, fault *f)
     TRY(standard_load(lane, &p, t, f));
     TRY(standard_factor(lane, &p, t, room, f));
     TRY(standard_reduce(lane, &p, t->request->itype, blas_apply_factor, f));
-    TRY(check_so_far(lane, &p, &sound, f));
+    TRY(standard_check(lane, &p, &sound, f));
     if (sound) {
         TRY(solve_standard(lane, &p, room, f));
         TRY(standard_recover(lane, &p, t->request->itype, blas_apply_factor, f));

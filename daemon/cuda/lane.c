@@ -3,7 +3,6 @@
 #include "daemon/cuda/device.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define BLAS_BYTES ((size_t)8 << 20)
 
@@ -116,6 +115,10 @@ int cuda_lane_finish(backend_lane *lane, cudaError_t launched, const char *what,
 int cuda_lane_collect(backend_lane *lane, cudaError_t launched, const task *t, int count, fault *f)
 {
     TRY(cuda_lane_finish(lane, launched, "solving", f));
-    memcpy(t->info, lane->mail->info, (size_t)count * sizeof *t->info);
+    for (int member = 0; member < count; member++) {
+        t->info[member] = lane->mail->verdicts[member].info;
+        if (t->request->range == 'V')
+            t->found[member] = lane->mail->verdicts[member].found;
+    }
     return 0;
 }

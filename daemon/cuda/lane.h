@@ -17,7 +17,8 @@ typedef struct mail {
         findings findings;
         int minor;
     } first; /* as they lie in the workspace of a single problem */
-    int32_t info[LANE_MEMBERS];
+    window selected;
+    verdict verdicts[LANE_MEMBERS];
 } mail;
 
 /* What cuSOLVER asks for, on the device and on the host. */
@@ -60,7 +61,7 @@ int cuda_lane_plan_scratch(backend_lane *lane, scratch needed, fault *f);
 /* Both take a launch's result. After a failure nothing is left running on the stream. */
 int cuda_lane_check(backend_lane *lane, cudaError_t launched, const char *what, fault *f);
 int cuda_lane_finish(backend_lane *lane, cudaError_t launched, const char *what, fault *f);
-/* Waits for a solve whose last kernel writes to lane->mail->info, and sets t->info. */
+/* Waits for a solve whose last kernel writes lane->mail->verdicts, and copies them to the task. */
 int cuda_lane_collect(backend_lane *lane, cudaError_t launched, const task *t, int count, fault *f);
 
 #endif

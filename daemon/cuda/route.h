@@ -13,9 +13,6 @@ typedef struct route {
     int (*solve)(backend_lane *lane, const task *t, int count, fault *f);
 } route;
 
-extern const route fused_route, onchip_route, cusolver_route;
-
-/* Up to here cuSOLVER's workspace can be counted in an int, and it has been tested. */
-enum { CUSOLVER_MAX_ORDER = 23000 };
+extern const route fused_route, onchip_route, twostage_route, cusolver_route;
 
 #endif

@@ -17,8 +17,7 @@ pencils standard_lay_out(const request *r, int count, size_t least_for_a, char *
                  .n = (int)r->n,
                  .ld = (int)roundup(r->n, 32),
                  .count = count,
-                 .uplo = r->uplo,
-                 .jobz = r->jobz};
+                 .vectors = r->jobz == 'V' ? selection_of(r).numbers : (window){0}};
     const size_t rows = (size_t)count * (size_t)p.ld;
     p.a = layout_carve(base, used, MAX(rows * (size_t)p.n * type->size, least_for_a));
     if (r->arrays[SLOT_B].place != PLACE_ABSENT)
@@ -53,11 +52,14 @@ int standard_load(backend_lane *lane, const pencils *p, const task *t, fault *f)
                         cudaMemsetAsync(p->findings, 0, findings_bytes(p->count), lane->stream),
                         "clearing the workspace", f));
     if (!is_staggered(p, t))
-        return cuda_lane_check(lane, pencils_load(p, t->arrays, BOTH_MATRICES, lane->stream),
+        return cuda_lane_check(lane,
+                               pencils_load(p, t->request, t->arrays, BOTH_MATRICES, lane->stream),
                                "loading", f);
-    TRY(cuda_lane_check(lane, pencils_load(p, t->arrays, MATRIX_B, lane->stream), "loading", f));
+    TRY(cuda_lane_check(lane, pencils_load(p, t->request, t->arrays, MATRIX_B, lane->stream),
+                        "loading", f));
     TRY(cuda_lane_order(lane, lane->stream, lane->side, f));
-    return cuda_lane_check(lane, pencils_load(p, t->arrays, MATRIX_A, lane->side), "loading", f);
+    return cuda_lane_check(lane, pencils_load(p, t->request, t->arrays, MATRIX_A, lane->side),
+                           "loading", f);
 }
 
 /* A batch's scratch is the list of its matrices' addresses. */
@@ -84,21 +86,35 @@ int standard_reduce(backend_lane *lane, const pencils *p, int64_t itype, factor_
                     fault *f)
 {
     if (p->b) {
-        TRY(apply(lane, p, itype != 1, itype == 1, f));
+        TRY(apply(lane, p, p->n, itype != 1, itype == 1, f));
         TRY(cuda_lane_check(lane, pencils_flip(p, lane->stream), "transposing", f));
-        TRY(apply(lane, p, itype != 1, itype == 1, f));
+        TRY(apply(lane, p, p->n, itype != 1, itype == 1, f));
     }
     return cuda_lane_check(lane, pencils_survey(p, lane->stream), "surveying", f);
+}
+
+int standard_check(backend_lane *lane, const pencils *p, bool *sound, fault *f)
+{
+    mail *m = lane->mail;
+    TRY(cuda_lane_finish(lane,
+                         cudaMemcpyAsync(&m->first, p->findings, sizeof m->first,
+                                         cudaMemcpyDeviceToHost, lane->stream),
+                         "reducing to standard form", f));
+    *sound = !m->first.findings.nonfinite && !m->first.findings.overflowed && !m->first.minor;
+    return 0;
 }
 
 int standard_recover(backend_lane *lane, const pencils *p, int64_t itype, factor_applier apply,
                      fault *f)
 {
-    return p->b && p->jobz == 'V' ? apply(lane, p, itype != 3, itype != 3, f) : 0;
+    return p->b && p->vectors.count > 0
+               ? apply(lane, p, p->vectors.count, itype != 3, itype != 3, f)
+               : 0;
 }
 
 int standard_store(backend_lane *lane, const pencils *p, const task *t, fault *f)
 {
-    return cuda_lane_collect(lane, pencils_store(p, t->arrays, lane->mail->info, lane->stream), t,
-                             p->count, f);
+    return cuda_lane_collect(
+        lane, pencils_store(p, t->request, t->arrays, lane->mail->verdicts, lane->stream), t,
+        p->count, f);
 }

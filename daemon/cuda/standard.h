@@ -19,11 +19,14 @@ int standard_load(backend_lane *lane, const pencils *p, const task *t, fault *f)
 int standard_factor(backend_lane *lane, const pencils *p, const task *t, scratch room, fault *f);
 
 /* A route's way to do what blas_apply_factor does. */
-typedef int (*factor_applier)(backend_lane *lane, const pencils *p, bool adjoint, bool inverse,
-                              fault *f);
+typedef int (*factor_applier)(backend_lane *lane, const pencils *p, int columns, bool adjoint,
+                              bool inverse, fault *f);
 /* Leaves C whole and surveyed. */
 int standard_reduce(backend_lane *lane, const pencils *p, int64_t itype, factor_applier apply,
                     fault *f);
+/* Waits to see whether a lone problem is sound so far, so that a large one that has failed is
+ * refused at once. */
+int standard_check(backend_lane *lane, const pencils *p, bool *sound, fault *f);
 int standard_recover(backend_lane *lane, const pencils *p, int64_t itype, factor_applier apply,
                      fault *f);
 /* Waits for the results, and sets t->info. */

@@ -6,12 +6,15 @@
 #include "daemon/cuda/kernels/hopper/hopper.h"
 #include "daemon/cuda/lane.h"
 
+/* The part of each problem's matrix from an entry on. */
+view blocked_corner(const pencils *p, void *squares, int row, int column);
+
 /* A factor_applier, for a factor that has been mirrored. */
-int blocked_apply_factor(backend_lane *lane, const pencils *p, bool adjoint, bool inverse,
-                         fault *f);
+int blocked_apply_factor(backend_lane *lane, const pencils *p, int columns, bool adjoint,
+                         bool inverse, fault *f);
 
 size_t blocked_reflect_bytes(const pencils *p);
-/* Multiplies by the reduction's Q. */
+/* Multiplies the vectors by the reduction's Q. */
 int blocked_reflect(backend_lane *lane, const pencils *p, const reduction *r, char *room, fault *f);
 
 #endif

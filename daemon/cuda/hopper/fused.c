@@ -18,8 +18,8 @@ static int measure(backend_lane *lane UNUSED, const request *r UNUSED, int *at_o
 static int solve(backend_lane *lane, const task *t, int count, fault *f)
 {
     return cuda_lane_collect(
-        lane, fused_solve(t->request, t->arrays, count, lane->mail->info, lane->stream), t, count,
-        f);
+        lane, fused_solve(t->request, t->arrays, count, lane->mail->verdicts, lane->stream), t,
+        count, f);
 }
 
 const route fused_route = {"fused", serves, measure, solve};

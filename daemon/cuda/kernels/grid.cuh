@@ -3,6 +3,9 @@
 
 #include <cuda_runtime.h>
 
+// The most shared memory that a block may have: without asking, and on compute capability 9.0.
+constexpr int PLAIN_SHARED_BYTES = 48 << 10, HOPPER_SHARED_BYTES = 227 << 10;
+
 struct Launch {
     dim3 grid;
     int threads;

@@ -10,8 +10,6 @@ template <class T> __device__ __forceinline__ T *shared_memory()
 }
 
 // Lanes launch one kernel with different sizes at once, so each asks for the same, largest limit.
-constexpr int PLAIN_SHARED_BYTES = 48 << 10, HOPPER_SHARED_BYTES = 227 << 10;
-
 template <class... Parameters, class... Arguments>
 cudaError_t launch(void (*kernel)(Parameters...), const Launch &how, Arguments... arguments)
 {

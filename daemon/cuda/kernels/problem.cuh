@@ -40,10 +40,12 @@ template <class T> struct Client {
     ClientArray<T> a, b, vectors, factor;
     ClientArray<Real<T>> w;
     bool lower;
+    selection wanted;
 
-    Client(const view *arrays, char uplo)
+    Client(const request &r, const view *arrays)
         : a{arrays[SLOT_A]}, b{arrays[SLOT_B]}, vectors{arrays[SLOT_VECTORS]},
-          factor{arrays[SLOT_FACTOR]}, w{arrays[SLOT_W]}, lower(uplo == 'L')
+          factor{arrays[SLOT_FACTOR]}, w{arrays[SLOT_W]}, lower(r.uplo == 'L'),
+          wanted(selection_of(&r))
     {
     }
     INLINE bool names(int i, int j) const
@@ -65,6 +67,29 @@ INLINE int scaling_of(const findings &found)
 template <class R> INLINE R unscaled(R eigenvalue, const findings &found)
 {
     return ldexp(eigenvalue - R(found.shift), -scaling_of(found));
+}
+
+// How many numbers below n pass a test. The whole block takes part.
+template <class Test> INLINE int count_in_block(int n, Test passes)
+{
+    int count = 0;
+    for (int i = threadIdx.x; i - int(threadIdx.x) < n; i += blockDim.x)
+        count += __syncthreads_count(i < n && passes(i));
+    return count;
+}
+
+// value(i) gives each of the n eigenvalues, in any order. The whole block takes part.
+template <class Value> INLINE window select(const selection &wanted, int n, Value value)
+{
+    if (!wanted.by_value)
+        return wanted.numbers;
+    const int first = count_in_block(n, [&](int i) { return value(i) <= wanted.above; });
+    return {first, count_in_block(n, [&](int i) { return value(i) <= wanted.up_to; }) - first};
+}
+
+INLINE bool contains(window w, int number)
+{
+    return unsigned(number - w.first) < unsigned(w.count);
 }
 
 // Multiplies by a power of two, which need not itself be representable.

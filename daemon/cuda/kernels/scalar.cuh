@@ -112,7 +112,7 @@ template <class T> INLINE Real<T> dot_add(T a, T b, Real<T> c)
 }
 
 // Calls `function` with a value of the type.
-template <class Function> cudaError_t with_type(eigmux_type type, Function function)
+template <class Function> auto with_type(eigmux_type type, Function function)
 {
     return type == EIGMUX_FLOAT64      ? function(double{})
            : type == EIGMUX_FLOAT32    ? function(float{})

@@ -88,6 +88,24 @@ __global__ __launch_bounds__(ROOT_THREADS) void find_roots(const pencils p, cons
     }
 }
 
+// A merge that does not fit there takes a launch for each of those phases.
+template <bool SORTS> __global__ void prepare_wide(const pencils p, const division dc, int width)
+{
+    const Place at(p, dc, width);
+    const Merge merge(at.state, at.e, p.n, at.begin, width);
+    if (const int i = group<1>(); SORTS && i < merge.size)
+        merge.sort(at.state, i, merge.tolerance(at.state));
+    else if (i < merge.size)
+        merge.deflate(i, merge.tolerance(at.state));
+}
+
+template <int LANES> __global__ void find_wide_roots(const pencils p, const division dc, int width)
+{
+    const Place at(p, dc, width);
+    if (!Merge(at.state, at.e, p.n, at.begin, width).find_root<LANES>(group<LANES>()))
+        atomicOr(&p.findings[blockIdx.z].unconverged, 1);
+}
+
 template <int LANES> __global__ void recompute_z(const pencils p, const division dc, int width)
 {
     const Place at(p, dc, width);
@@ -95,47 +113,71 @@ template <int LANES> __global__ void recompute_z(const pencils p, const division
 }
 
 template <int LANES>
-__global__ void form_vectors(const pencils p, const division dc, int width, double *update)
+__global__ void form_vectors(const pencils p, const division dc, int width, double *update,
+                             window wanted)
 {
     const Place at(p, dc, width);
     const Merge merge(at.state, at.e, p.n, at.begin, width);
     const int j = group<LANES>();
-    double *block = update ? update + at.stacked_begin : nullptr;
-    merge.form_vector<LANES>(j, block, at.stacked_rows);
+    double *block = update + at.stacked_begin;
+    merge.form_vector<LANES>(j, block, at.stacked_rows, wanted);
     for (int i = (j < merge.size ? merge.size : 0) + lane() % LANES;
-         block && j < width && i < width; i += LANES)
-        block[size_t(j) * at.stacked_rows + i] = 0;
+         contains(wanted, j) && i < width; i += LANES)
+        block[size_t(j - wanted.first) * at.stacked_rows + i] = 0;
 }
 
 template <class T>
-__global__ void deliver(const pencils p, const division dc, const double *vectors)
+__global__ void deliver(const pencils p, const division dc, const double *vectors, window given)
 {
     const Place at(p, dc, 0);
     const int j = group<WARP>();
-    if (j >= p.n)
-        return;
-    if (lane() == 0)
+    if (j < p.n && lane() == 0)
         static_cast<Real<T> *>(p.w)[size_t(blockIdx.z) * p.ld + j] = at.state[S::EIGENVALUE][j];
-    T *__restrict__ column = column_of<T>(p, p.a, blockIdx.z, j);
+    if (j >= given.count)
+        return;
+    T *__restrict__ column = column_of<T>(p, p.a, blockIdx.z, given.first - p.vectors.first + j);
 #pragma unroll 8
-    for (int i = lane(); i < (vectors ? p.n : 0); i += WARP)
-        column[i] = make<T>(vectors[size_t(j) * at.stacked_rows + at.stacked_begin + i]);
+    for (int i = lane(); i < p.ld; i += WARP)
+        column[i] =
+            i < p.n ? make<T>(vectors[size_t(j) * at.stacked_rows + at.stacked_begin + i]) : T{};
 }
 
-template <int LANES>
-cudaError_t merge_level(const pencils &p, const division &dc, int level, double *update,
-                        cudaStream_t stream)
-{
-    const int width = dc.leaf << level;
-    const auto by_groups = [&](int threads, size_t bytes) {
-        const dim3 grid(ceiling(width * LANES, threads), 1 << (dc.levels - level), p.count);
-        return Launch{grid, threads, stream, bytes};
-    };
-    TRY_CUDA(launch(find_roots<LANES>, by_groups(ROOT_THREADS, width * S::ROOT_ROW_BYTES), p, dc,
-                    width));
-    TRY_CUDA(launch(recompute_z<LANES>, by_groups(THREADS, 0), p, dc, width));
-    return launch(form_vectors<LANES>, by_groups(THREADS, 0), p, dc, width, update);
-}
+struct Level {
+    const pencils &p;
+    const division &dc;
+    int number;
+    cudaStream_t stream;
+    int width = dc.leaf << number;
+
+    Launch by_groups(int lanes, int threads = THREADS, size_t bytes = 0) const
+    {
+        const dim3 grid(ceiling(width * lanes, threads), 1 << (dc.levels - number), p.count);
+        return {grid, threads, stream, bytes};
+    }
+    // Wide groups finish sooner. Narrow ones repeat less scalar work, which counts once the GPU is
+    // full of small merges.
+    bool has_wide_groups() const
+    {
+        return p.count * p.n <= 4096 || p.n > 2048;
+    }
+
+    template <int LANES> cudaError_t merge() const
+    {
+        if (const size_t bytes = size_t(width) * S::ROOT_ROW_BYTES; bytes <= HOPPER_SHARED_BYTES) {
+            TRY_CUDA(
+                launch(find_roots<LANES>, by_groups(LANES, ROOT_THREADS, bytes), p, dc, width));
+        } else {
+            TRY_CUDA(launch(prepare_wide<true>, by_groups(1), p, dc, width));
+            TRY_CUDA(launch(prepare_wide<false>, by_groups(1), p, dc, width));
+            TRY_CUDA(launch(find_wide_roots<WARP>, by_groups(WARP), p, dc, width));
+        }
+        return launch(recompute_z<LANES>, by_groups(LANES), p, dc, width);
+    }
+    template <int LANES> cudaError_t form(double *update, window wanted) const
+    {
+        return launch(form_vectors<LANES>, by_groups(LANES), p, dc, width, update, wanted);
+    }
+};
 
 } // namespace
 
@@ -152,20 +194,24 @@ cudaError_t division_solve_leaves(const pencils *p, const division *dc, double *
     return launch(solve_leaves, how, *p, *dc, vectors);
 }
 
-// Wide groups finish sooner. Narrow ones repeat less scalar work, which counts once the GPU is
-// full.
-cudaError_t division_merge(const pencils *p, const division *dc, int level, double *update,
-                           cudaStream_t stream)
+cudaError_t division_merge(const pencils *p, const division *dc, int level, cudaStream_t stream)
 {
-    return p->count * p->n <= 4096 ? merge_level<WARP>(*p, *dc, level, update, stream)
-                                   : merge_level<4>(*p, *dc, level, update, stream);
+    const Level at = {*p, *dc, level, stream};
+    return at.has_wide_groups() ? at.merge<WARP>() : at.merge<4>();
+}
+
+cudaError_t division_form(const pencils *p, const division *dc, int level, double *update,
+                          window wanted, cudaStream_t stream)
+{
+    const Level at = {*p, *dc, level, stream};
+    return at.has_wide_groups() ? at.form<WARP>(update, wanted) : at.form<4>(update, wanted);
 }
 
 cudaError_t division_deliver(const pencils *p, const division *dc, const double *vectors,
-                             cudaStream_t stream)
+                             window given, cudaStream_t stream)
 {
     return with_type(p->type, [=](auto zero) {
         const Launch how = {dim3(ceiling(p->n * WARP, THREADS), 1, p->count), THREADS, stream};
-        return launch(deliver<decltype(zero)>, how, *p, *dc, vectors);
+        return launch(deliver<decltype(zero)>, how, *p, *dc, vectors, given);
     });
 }

@@ -64,7 +64,7 @@ template <class T, int R> class Fused
     {
     }
 
-    INLINE int solve()
+    INLINE verdict solve()
     {
         load();
         if (o.has_b && !has_failed())
@@ -77,9 +77,8 @@ template <class T, int R> class Fused
             back_transform();
             inspect();
         }
-        if (!has_failed())
-            store();
-        return result_of(shared.found, shared.minor, n);
+        const int stored = has_failed() ? 0 : store();
+        return {result_of(shared.found, shared.minor, n), stored};
     }
 
   private:
@@ -236,45 +235,47 @@ template <class T, int R> class Fused
             shared.found.overflowed = 1;
     }
 
-    INLINE void store()
+    INLINE int store()
     {
-        if (int(threadIdx.x) < n)
-            client.w.write(member, threadIdx.x, 0, eigenvalue(threadIdx.x));
+        const window selected = select(client.wanted, n, [&](int j) { return eigenvalue(j); });
+        if (contains(selected, threadIdx.x))
+            client.w.write(member, threadIdx.x - selected.first, 0, eigenvalue(threadIdx.x));
         each([&](T x, int i, int j) {
-            if (client.vectors.array.data)
-                client.vectors.write(member, i, j, x);
+            if (client.vectors.array.data && contains(selected, j))
+                client.vectors.write(member, i, j - selected.first, x);
             if (client.factor.array.data && client.names(i, j))
                 client.factor.write(member, i, j, factor(i, j));
         });
+        return selected.count;
     }
 };
 
 template <class T, int R>
 __global__ __launch_bounds__(leaf_threads(R *WARP), R == 1 && sizeof(T) < 16 ? 3 : 1) void solve(
-    const Options options, const __grid_constant__ Client<T> client, int32_t *info)
+    const Options options, const __grid_constant__ Client<T> client, verdict *verdicts)
 {
-    const int result = Fused<T, R>(options, client).solve();
+    const verdict result = Fused<T, R>(options, client).solve();
     if (threadIdx.x == 0)
-        info[blockIdx.x] = result;
+        verdicts[blockIdx.x] = result;
 }
 
 template <class T, int R>
-cudaError_t start(const request &r, const view *arrays, int count, int32_t *info,
+cudaError_t start(const request &r, const view *arrays, int count, verdict *verdicts,
                   cudaStream_t stream)
 {
     const Options o = {int(r.n), int(r.itype), arrays[SLOT_B].data != nullptr, r.jobz == 'V'};
     return launch(solve<T, R>, {dim3(count), leaf_threads(o.n), stream, Fused<T, R>::bytes(o.n)}, o,
-                  Client<T>(arrays, r.uplo), info);
+                  Client<T>(r, arrays), verdicts);
 }
 
 } // namespace
 
-cudaError_t fused_solve(const request *r, const view arrays[SLOTS], int count, int32_t *info,
+cudaError_t fused_solve(const request *r, const view arrays[SLOTS], int count, verdict *verdicts,
                         cudaStream_t stream)
 {
     static_assert(FUSED_MAX_ORDER == 2 * WARP);
     return with_type(r->type, [=](auto zero) {
         using T = decltype(zero);
-        return (r->n <= WARP ? start<T, 1> : start<T, 2>)(*r, arrays, count, info, stream);
+        return (r->n <= WARP ? start<T, 1> : start<T, 2>)(*r, arrays, count, verdicts, stream);
     });
 }

@@ -35,7 +35,7 @@ template <class T> __global__ void gram(const pencils p, void *reflectors, view 
     const auto fetch_rows = [&](int top) {
         each_load([&](int side, int column, T &x) {
             const int j = corners[side] + column;
-            x = top < p.n && j < p.n ? v[j * p.ld + top + lane()] : T{};
+            x = top < p.n && j < p.n ? v[size_t(j) * p.ld + top + lane()] : T{};
         });
     };
     fetch_rows(corners[1]);

@@ -33,6 +33,18 @@ INLINE double2 tensor_product(double a, double b)
     return d;
 }
 
+// The warp adds the product of a 16 by 8 matrix and an 8 by 8 one to `sum`. With g = l / 4 and
+// t = l % 4, lane l has entries 2t and 2t + 1 of rows g and g + 8 of the first and of the sum, and
+// of column g of the second. The instruction orders the inner index otherwise, which does not
+// matter.
+INLINE void tensor_add(double (&sum)[4], const double (&a)[4], double2 b)
+{
+    asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+        "{%8, %9}, {%0, %1, %2, %3};"
+        : "+d"(sum[0]), "+d"(sum[1]), "+d"(sum[2]), "+d"(sum[3])
+        : "d"(a[0]), "d"(a[2]), "d"(a[1]), "d"(a[3]), "d"(b.x), "d"(b.y));
+}
+
 // These two are good to about 20 bits.
 INLINE double rough_reciprocal(double x)
 {

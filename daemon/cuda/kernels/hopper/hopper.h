@@ -14,8 +14,8 @@ enum {
     LEAF_MAX_ORDER = 64,
 };
 
-/* Solves `count` problems whole, from and to the client's arrays, and writes each result. */
-cudaError_t fused_solve(const request *r, const view arrays[SLOTS], int count, int32_t *info,
+/* Solves `count` problems whole, from and to the client's arrays, and writes each verdict. */
+cudaError_t fused_solve(const request *r, const view arrays[SLOTS], int count, verdict *verdicts,
                         cudaStream_t stream);
 
 /* A product with the triangle of F on and below its diagonal, or on and above it, or with that
@@ -34,14 +34,14 @@ cudaError_t sweep_run(const sweep *s, cudaStream_t stream);
 
 /* C = Q T Qᴴ, with Q = H₀ H₁ ⋯ and Hₖ = I − τₖ vₖ vₖᴴ. The vectors have `ld` entries a problem. */
 typedef struct reduction {
-    void *v;       /* like p->a, and zeros at first: column k gets vₖ, which is 1 in row k + 1 */
+    void *v; /* NULL, or like p->a and zeros at first: column k gets vₖ, which is 1 in row k + 1 */
     void *tau;     /* n − 1 of them */
     double *d, *e; /* T, scaled as scaling_of says; zeros for a problem that has failed */
-    void *slots;   /* scratch */
+    char *scratch;
 } reduction;
 
 bool tridiagonal_fits(eigmux_type type, int n, int multiprocessors);
-size_t tridiagonal_slot_bytes(eigmux_type type, int n);
+size_t tridiagonal_scratch_bytes(eigmux_type type, int n);
 /* Destroys C, which must be whole and surveyed. */
 cudaError_t tridiagonal_reduce(const pencils *p, const reduction *r, cudaStream_t stream);
 
@@ -59,16 +59,17 @@ typedef struct division {
 } division;
 
 size_t division_state_bytes(void);
-/* `vectors` and `update` are NULL where only eigenvalues are wanted. */
+/* `vectors` is NULL where only eigenvalues are wanted. */
 cudaError_t division_solve_leaves(const pencils *p, const division *dc, double *vectors,
                                   cudaStream_t stream);
-/* Merges pairs into blocks of order `leaf << level`. Their vectors are the halves' times `update`.
- */
-cudaError_t division_merge(const pencils *p, const division *dc, int level, double *update,
-                           cudaStream_t stream);
-/* Converts the results into p->w and p->a. */
+/* Finds the roots that merge pairs into blocks of order `leaf << level`. */
+cudaError_t division_merge(const pencils *p, const division *dc, int level, cudaStream_t stream);
+/* Ends the merge, and can be repeated. A block's wanted vectors are its halves' times `update`. */
+cudaError_t division_form(const pencils *p, const division *dc, int level, double *update,
+                          window wanted, cudaStream_t stream);
+/* Converts the eigenvalues into p->w, and the given vectors into their columns of p->a. */
 cudaError_t division_deliver(const pencils *p, const division *dc, const double *vectors,
-                             cudaStream_t stream);
+                             window given, cudaStream_t stream);
 
 #ifdef __cplusplus
 }

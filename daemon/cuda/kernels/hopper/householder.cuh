@@ -11,18 +11,22 @@
 #pragma once
 
 #include "daemon/cuda/kernels/hopper/exchange.cuh"
-#include "daemon/cuda/kernels/hopper/quick.cuh"
+#include "daemon/cuda/kernels/hopper/reflector.cuh"
 #include "daemon/cuda/kernels/hopper/sums.cuh"
 #include "daemon/cuda/kernels/problem.cuh"
 
-// A team has WARPS warps, whose threads hold R rows each of C columns, the first SPILLED of them
-// in shared memory. A block has TEAMS teams. The reduction can go on until LAST rows are left.
-template <class Scalar, int WARPS_, int R_, int C_, int TEAMS_, int LAST_, int SPILLED_ = 0>
+// A team has WARPS warps, whose threads hold R rows each of C columns: DISTANT of them in global
+// memory, where the L2 cache keeps them, SPILLED in shared memory, and the rest in registers. A
+// block has TEAMS teams. The reduction can go on until LAST rows are left.
+template <class Scalar, int WARPS_, int R_, int C_, int TEAMS_, int LAST_, int SPILLED_ = 0,
+          int DISTANT_ = 0>
 struct Shape {
     using T = Scalar;
     static constexpr int WARPS = WARPS_, R = R_, C = C_, TEAMS = TEAMS_, LAST = LAST_;
-    static constexpr int SPILLED = SPILLED_, TEAM = WARPS * WARP, ORDER = TEAM * R;
+    static constexpr int SPILLED = SPILLED_, DISTANT = DISTANT_, TEAM = WARPS * WARP,
+                         ORDER = TEAM * R;
     static constexpr int SUMS = C <= 2 ? C : C <= 4 ? 4 : C <= 8 ? 8 : C <= 16 ? 16 : 32;
+    static constexpr size_t DISTANT_BYTES = size_t(ORDER / C) * DISTANT * ORDER * sizeof(T);
 
     // Those that own column k or a later one.
     static INLINE int teams_at(int k)
@@ -31,35 +35,14 @@ struct Shape {
     }
 };
 
-// An order-n matrix, whole, and where its results go. `v` may be `a` unless the exchange is the
-// grid's. If S::LAST rows are left, they are written back to `a`, as scaled.
+// An order-n matrix, whole, and where its results go. `v` may be NULL, or `a` unless the exchange
+// is the grid's. If S::LAST rows are left, they are written back to `a`, as scaled.
 template <class T> struct Reducible {
     T *a, *v, *tau;
     double *d, *e;
     int n, ld;
     int exponent;
     bool is_zero;
-};
-
-template <class T> struct Reflector {
-    T tau, scale; // v = scale x, but for its first entry
-    Real<T> beta;
-
-    // A column whose squares are near underflow is negligible, since the matrix is scaled.
-    static INLINE Reflector from(T alpha, Real<T> tail)
-    {
-        constexpr double NEGLIGIBLE = IS_SINGLE<T> ? 0x1p-80 : 0x1p-600;
-        const double re = real(alpha), im = imag(alpha), rest = fma(im, im, double(tail));
-        const double square = fma(re, re, rest), per_norm = inverse_root(square);
-        const double norm = square_root(square, per_norm), sign = copysign(1.0, re);
-        const double gap = fabs(re) + norm; // the real part of α − β, but for its sign
-        const double per_gap = IS_COMPLEX<T> ? reciprocal(fma(gap, gap, im * im)) : reciprocal(gap);
-        if (rest <= NEGLIGIBLE)
-            return {T{}, T{}, real(alpha)};
-        return {make<T>(fma(fabs(re), per_norm, 1.0), sign * im * per_norm),
-                make<T>(sign * (IS_COMPLEX<T> ? gap * per_gap : per_gap), -im * per_gap),
-                Real<T>(-sign * norm)};
-    }
 };
 
 template <class S, template <class> class Exchange> class Householder
@@ -83,10 +66,13 @@ template <class S, template <class> class Exchange> class Householder
         TeamShared teams[S::TEAMS];
     };
 
-    INLINE Householder(const Reducible<T> &problem, Shared &shared, void *slots)
-        : m(problem), first(S::ORDER - problem.n), exchange(shared.exchange, first, slots),
-          team(threadIdx.x / TEAM), t(threadIdx.x % TEAM),
-          left(S::ORDER - (Exchange<S>::block() * S::TEAMS + team + 1) * C), own(shared.teams[team])
+    // `scratch` has the distant columns, and then the exchange's slots.
+    INLINE Householder(const Reducible<T> &problem, Shared &shared, char *scratch)
+        : m(problem), first(S::ORDER - problem.n),
+          exchange(shared.exchange, first, scratch + S::DISTANT_BYTES), team(threadIdx.x / TEAM),
+          t(threadIdx.x % TEAM), left(S::ORDER - (Exchange<S>::block() * S::TEAMS + team + 1) * C),
+          own(shared.teams[team]),
+          distant(reinterpret_cast<T *>(scratch) + left / C * S::DISTANT * S::ORDER + t)
     {
     }
 
@@ -104,14 +90,17 @@ template <class S, template <class> class Exchange> class Householder
     const Exchange<S> exchange;
     const int team, t, left;
     TeamShared &own;
-    T held[C - S::SPILLED][R];
+    T *const distant;
+    T held[C - S::SPILLED - S::DISTANT][R];
     // Before step k: the reflector of step k − 1, y = A v, and column k without that update.
     T tau = {}, v[R], y[R], x[R];
 
     INLINE T &entry(int c, int r)
     {
-        return c < S::SPILLED ? own.spilled[(c * R + r) * TEAM + t]
-                              : held[c < S::SPILLED ? 0 : c - S::SPILLED][r];
+        const int spilled = c - S::DISTANT, in_registers = spilled - S::SPILLED;
+        return spilled < 0        ? distant[(c * R + r) * TEAM]
+               : in_registers < 0 ? own.spilled[(spilled * R + r) * TEAM + t]
+                                  : held[in_registers < 0 ? 0 : in_registers][r];
     }
     INLINE int row(int r) const
     {
@@ -283,7 +272,7 @@ template <class S, template <class> class Exchange> class Householder
             m.e[k - first] = h.beta;
             m.tau[k - first] = tau;
         }
-        if (k >= left)
+        if (m.v && k >= left)
 #pragma unroll
             for (int r = G; r < R; r++)
                 if (row(r) > k)

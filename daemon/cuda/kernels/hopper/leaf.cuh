@@ -110,7 +110,8 @@ template <int R> class Leaf
         __syncthreads();
         merge.recompute_z<LEAF_LANES>(row - begin);
         __syncthreads();
-        merge.form_vector<LEAF_LANES>(row - begin, with_vectors ? update + begin : nullptr, LD);
+        merge.form_vector<LEAF_LANES>(row - begin, update + begin, LD,
+                                      {0, with_vectors ? width : 0});
         __syncthreads();
         return converged;
     }

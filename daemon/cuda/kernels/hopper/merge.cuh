@@ -11,6 +11,7 @@
 #pragma once
 
 #include "daemon/cuda/kernels/hopper/secular.cuh"
+#include "daemon/cuda/kernels/problem.cuh"
 
 // Arrays over a run of rows, each of which belongs to one merge.
 class MergeState
@@ -192,8 +193,9 @@ struct Merge {
     }
 
     // Writes eigenpair j in its place among the sorted: to the rows' arrays, and to a column of
-    // `update` if there is one.
-    template <int LANES> INLINE void form_vector(int j, double *update, size_t ld) const
+    // `update` if it is among the wanted.
+    template <int LANES>
+    INLINE void form_vector(int j, double *update, size_t ld, window wanted) const
     {
         const int count = j < size ? size : 0, at = j < size ? j : 0;
         const bool is_root = has_root(j);
@@ -223,7 +225,7 @@ struct Merge {
             s[S::LAST_ROW][rank] = tail * scale;
         }
 #pragma unroll 4
-        for (int p = lane() % LANES; p < (update ? count : 0); p += LANES)
-            update[rank * ld + s[S::SOURCE][p]] = entry(p) * scale;
+        for (int p = lane() % LANES; p < (contains(wanted, rank) ? count : 0); p += LANES)
+            update[(rank - wanted.first) * ld + s[S::SOURCE][p]] = entry(p) * scale;
     }
 };

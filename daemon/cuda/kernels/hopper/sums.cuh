@@ -56,3 +56,13 @@ template <int LANES = WARP, class T> INLINE T lane_sum(T x)
     else
         return shuffled_sums<T, 1, LANES / 2>({x});
 }
+
+// Within one lane, of 32 terms in four chains. add(k, sum) adds term k to a sum.
+template <class T, class Add> INLINE T sum_of_products(Add add)
+{
+    T sums[4] = {};
+#pragma unroll
+    for (int k = 0; k < WARP; k++)
+        sums[k % 4] = add(k, sums[k % 4]);
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}

@@ -11,8 +11,9 @@ namespace
 constexpr int LEAST_BATCH = 16;
 
 // Shape's numbers are: warps in a team, rows of a thread, columns of a team, teams in a block, rows
-// left at the end, and columns in shared memory. Each list ascends, and ends with an empty stage.
-// A lone problem is spread out until exchanges cost more than arithmetic, and a batch is packed.
+// left at the end, and columns in shared and in global memory. Each list ascends, and ends with an
+// empty stage. A lone problem is spread out until exchanges cost more than arithmetic, and a batch
+// is packed.
 template <class T> const Stage *stages_of(bool is_batch)
 {
     if constexpr (sizeof(T) < 16) {
@@ -20,6 +21,10 @@ template <class T> const Stage *stages_of(bool is_batch)
         constexpr Stage UP_TO_1024 = IN_GRID<Shape<T, 4, 8, 8, 1, 512>>;
         constexpr Stage UP_TO_1536 = IN_GRID<Shape<T, 8, 6, 12, 1, 1024>>;
         constexpr Stage UP_TO_2048 = IN_GRID<Shape<T, 8, 8, 16, 1, 1536, sizeof(T) == 8 ? 10 : 0>>;
+        constexpr int SINGLE = sizeof(T) == 4;
+        constexpr Stage UP_TO_2560 = IN_GRID<Shape<T, 8, 10, 20, 1, 2048, 11, SINGLE ? 0 : 5>>;
+        constexpr Stage UP_TO_3072 =
+            IN_GRID<Shape<T, 8, 12, 24, 1, 2560, SINGLE ? 18 : 9, SINGLE ? 0 : 13>>;
         static const Stage lone[] = {IN_BLOCK<Shape<T, 1, 2, 8, 8, 0>>,
                                      IN_CLUSTER<Shape<T, 1, 4, 4, 4, 64>>,
                                      IN_CLUSTER<Shape<T, 1, 8, 4, 4, 128>>,
@@ -27,6 +32,8 @@ template <class T> const Stage *stages_of(bool is_batch)
                                      UP_TO_1024,
                                      UP_TO_1536,
                                      UP_TO_2048,
+                                     UP_TO_2560,
+                                     UP_TO_3072,
                                      {}};
         static const Stage batch[] = {IN_BLOCK<Shape<T, 1, 2, 8, 8, 0>>,
                                       IN_BLOCK<Shape<T, 1, 4, 16, 8, 64>>,
@@ -35,17 +42,16 @@ template <class T> const Stage *stages_of(bool is_batch)
                                       UP_TO_1024,
                                       UP_TO_1536,
                                       UP_TO_2048,
+                                      UP_TO_2560,
+                                      UP_TO_3072,
                                       {}};
         return is_batch ? batch : lone;
     } else {
         static const Stage stages[] = {
-            IN_BLOCK<Shape<T, 1, 2, 8, 8, 0>>,
-            IN_CLUSTER<Shape<T, 1, 4, 4, 4, 64>>,
-            IN_CLUSTER<Shape<T, 2, 4, 8, 2, 128>>,
-            IN_GRID<Shape<T, 4, 4, 4, 1, 256>>,
-            IN_GRID<Shape<T, 8, 4, 8, 1, 512>>,
-            IN_GRID<Shape<T, 8, 6, 12, 1, 1024, 9>>,
-            {},
+            IN_BLOCK<Shape<T, 1, 2, 8, 8, 0>>,          IN_CLUSTER<Shape<T, 1, 4, 4, 4, 64>>,
+            IN_CLUSTER<Shape<T, 2, 4, 8, 2, 128>>,      IN_GRID<Shape<T, 4, 4, 4, 1, 256>>,
+            IN_GRID<Shape<T, 8, 4, 8, 1, 512>>,         IN_GRID<Shape<T, 8, 6, 12, 1, 1024, 9>>,
+            IN_GRID<Shape<T, 8, 8, 16, 1, 1536, 6, 9>>, {},
         };
         return stages;
     }
@@ -54,11 +60,8 @@ template <class T> const Stage *stages_of(bool is_batch)
 // Calls visit(stage, order) for each stage that a problem goes through, while that returns true.
 template <class Visit> bool each_stage(eigmux_type type, int n, int count, Visit visit)
 {
-    const Stage *stages = nullptr;
-    with_type(type, [&](auto zero) {
-        stages = stages_of<decltype(zero)>(count >= LEAST_BATCH);
-        return cudaSuccess;
-    });
+    const Stage *stages =
+        with_type(type, [=](auto zero) { return stages_of<decltype(zero)>(count >= LEAST_BATCH); });
     for (int order = n; order > 0;) {
         const Stage *stage = stages;
         while (stage->start && stage->order < order)
@@ -79,11 +82,11 @@ bool tridiagonal_fits(eigmux_type type, int n, int multiprocessors)
     });
 }
 
-size_t tridiagonal_slot_bytes(eigmux_type type, int n)
+size_t tridiagonal_scratch_bytes(eigmux_type type, int n)
 {
     size_t bytes = 0;
     each_stage(type, n, 1, [&](const Stage &stage, int order) {
-        bytes = std::max(bytes, (order - stage.last) * stage.slot_bytes);
+        bytes = std::max(bytes, stage.distant_bytes + (order - stage.last) * stage.slot_bytes);
         return true;
     });
     return bytes;

@@ -33,6 +33,19 @@ inline double2 tensor_product(double a, double b)
     return d;
 }
 
+inline void tensor_add(double (&sum)[4], const double (&a)[4], double2 b)
+{
+    const double own[] = {a[0], a[1], a[2], a[3], b.x, b.y};
+    double all[6][32];
+    for (int part = 0; part < 6; part++)
+        memcpy(all[part], emulator::exchange(__double_as_longlong(own[part])), sizeof all[part]);
+    const unsigned lane = threadIdx.x % 32;
+    for (int e = 0; e < 4; e++)
+        for (int k = 0; k < 8; k++)
+            sum[e] = fma(all[e / 2 * 2 + k % 2][lane / 4 * 4 + k / 2],
+                         all[4 + k % 2][(lane % 4 * 2 + e % 2) * 4 + k / 2], sum[e]);
+}
+
 inline double rough_reciprocal(double x)
 {
     return 1 / x * (1 - 0x1p-20);

@@ -1,0 +1,298 @@
+// Applies the chase's reflectors to the vectors, on the tensor cores, in double precision.
+//
+// The reflectors of one station in 8 sweeps make a diamond: I − U Vᴴ on 40 rows. A pass takes 12
+// diamonds at each station, and so moves down the vectors once for 96 sweeps. A warp holds a window
+// of 128 rows of its vectors, transposed, in the layout of the tensor cores' sums, which is also
+// that of their left factors. The block streams the diamonds through shared memory as right
+// factors.
+#include "daemon/cuda/kernels/hopper/chase.cuh"
+#include "daemon/cuda/kernels/hopper/hardware.cuh"
+#include "daemon/cuda/kernels/launch.cuh"
+
+#include <type_traits>
+
+namespace
+{
+
+constexpr int TILE = 8, STEP = BAND / TILE, HEIGHT = STEP + 1, DIAMONDS = PASS_SWEEPS / TILE;
+constexpr int WARPS = 4, STAGES = 4;
+
+template <class T> using Wide = std::conditional_t<IS_COMPLEX<T>, Complex<double>, double>;
+template <class T> constexpr int PARTS = IS_COMPLEX<T> ? 2 : 1;
+
+// The tiles of conj(V) and of −Uᵀ, by real and imaginary part and by lane.
+template <class T> struct Diamond {
+    double2 v[HEIGHT][PARTS<T>][WARP], u[HEIGHT][PARTS<T>][WARP];
+};
+
+// A pass starts at the row of its first sweep.
+__host__ __device__ int stations_of(int n, int first_sweep)
+{
+    return ceiling(n - first_sweep, BAND);
+}
+
+// A warp prepares four diamonds of a station, with a lane for each reflector.
+template <class T> struct Preparation {
+    using W = Wide<T>;
+    static constexpr int ROWS = HEIGHT * TILE;
+    W v[WARP][ROWS + 1], u[WARP][ROWS + 1], tau[WARP];
+
+    INLINE void load(const pencils &p, const reduction &r, int first_sweep, int station)
+    {
+        for (int i = 0; i < ROWS; i++)
+            v[lane()][i] = W{};
+        __syncwarp();
+        const int along = station * BAND + lane();
+#pragma unroll 8
+        for (int k = 0; k < WARP; k++) {
+            const int sweep = first_sweep + k;
+            const T stored = sweep + 1 + along < p.n ? reflectors_of<T>(p, r, sweep)[along] : T{};
+            const W x = make<W>(real(stored), imag(stored));
+            v[k][k % TILE + 1 + lane()] = lane() == 0 ? make<W>(1) : x;
+            if (lane() == 0)
+                tau[k] = x;
+        }
+        __syncwarp();
+    }
+
+    // Column k of U is τ H₀ ⋯ Hₖ₋₁ v.
+    INLINE void multiply()
+    {
+        W own[ROWS];
+#pragma unroll
+        for (int i = 0; i < ROWS; i++)
+            own[i] = v[lane()][i] * tau[lane()];
+        for (int k = lane() - 1; k >= lane() / TILE * TILE; k--) {
+            W sums[4] = {};
+#pragma unroll
+            for (int i = 0; i < ROWS; i++)
+                sums[i % 4] = multiply_add(conjugate(v[k][i]), own[i], sums[i % 4]);
+            const W weight = -tau[k] * ((sums[0] + sums[1]) + (sums[2] + sums[3]));
+#pragma unroll
+            for (int i = 0; i < ROWS; i++)
+                own[i] = multiply_add(v[k][i], weight, own[i]);
+        }
+#pragma unroll
+        for (int i = 0; i < ROWS; i++)
+            u[lane()][i] = own[i];
+        __syncwarp();
+    }
+
+    static INLINE void put(double2 (&to)[PARTS<T>][WARP], W first, W second)
+    {
+        to[0][lane()] = {real(first), real(second)};
+        if constexpr (IS_COMPLEX<T>)
+            to[1][lane()] = {imag(first), imag(second)};
+    }
+
+    INLINE void store(int diamond, Diamond<T> &to) const
+    {
+        const int k = diamond * TILE, g = lane() / 4, pair = lane() % 4 * 2;
+        for (int tile = 0, i = 0; tile < HEIGHT; tile++, i += TILE) {
+            put(to.v[tile], conjugate(v[k + g][i + pair]), conjugate(v[k + g][i + pair + 1]));
+            put(to.u[tile], -u[k + pair][i + g], -u[k + pair + 1][i + g]);
+        }
+    }
+};
+
+// Diamonds are stored as they are applied: by station, and in each from the last sweep back.
+template <class T> __global__ void prepare(const pencils p, const reduction r, int first_sweep)
+{
+    Preparation<T> &own = *shared_memory<Preparation<T>>();
+    const int station = blockIdx.x, first = blockIdx.y * WARP / TILE;
+    own.load(p, r, first_sweep + first * TILE, station);
+    own.multiply();
+    Diamond<T> *all = reinterpret_cast<Diamond<T> *>(r.scratch);
+    for (int d = 0; d < WARP / TILE; d++)
+        own.store(d, all[(station + 1) * DIAMONDS - 1 - first - d]);
+}
+
+template <class T> class Stream
+{
+  public:
+    static constexpr int CHUNK = 4 / PARTS<T>;
+    using Chunk = Diamond<T>[CHUNK];
+
+    INLINE Stream(const char *all, int diamonds)
+        : stages(shared_memory<Chunk>()), chunks(reinterpret_cast<const Chunk *>(all)),
+          count(diamonds / CHUNK)
+    {
+        for (int ahead = 0; ahead < STAGES - 1; ahead++)
+            request(ahead);
+    }
+
+    INLINE const Diamond<T> *next()
+    {
+        await_fetches<STAGES - 2>();
+        __syncthreads(); // also, every warp has left the stage that is fetched over next
+        request(turn + STAGES - 1);
+        return stages[turn++ % STAGES];
+    }
+
+  private:
+    Chunk *const stages;
+    const Chunk *const chunks;
+    const int count;
+    unsigned turn = 0;
+
+    INLINE void request(unsigned at_turn)
+    {
+        constexpr int STRIDE = WARPS * WARP * 16;
+        static_assert(sizeof(Chunk) % STRIDE == 0);
+        char *to = reinterpret_cast<char *>(stages[at_turn % STAGES]) + threadIdx.x * 16;
+        const char *from = reinterpret_cast<const char *>(chunks + at_turn) + threadIdx.x * 16;
+        if (int(at_turn) < count)
+#pragma unroll
+            for (int offset = 0; offset < int(sizeof(Chunk)); offset += STRIDE)
+                fetch(to + offset, from + offset);
+        close_fetches();
+    }
+};
+
+// A tile's two halves are 16 real vectors, or the real and imaginary parts of 8 complex ones.
+template <class T> class Window
+{
+    static constexpr int SOURCES = 2 / PARTS<T>, TILES = DIAMONDS + STEP;
+    struct alignas(sizeof(T) < 16 ? 2 * sizeof(T) : 16) Pair {
+        T first, second;
+    };
+    using Tile = double[4];
+    using Rows = Pair[STEP][SOURCES];
+
+  public:
+    static constexpr int COLUMNS = SOURCES * TILE;
+
+    INLINE Window(const pencils &p, int top) : rows_left(p.ld - top)
+    {
+        const int left = (blockIdx.x * WARPS + threadIdx.x / WARP) * COLUMNS + lane() / 4;
+#pragma unroll
+        for (int c = 0; c < SOURCES; c++) {
+            const int j = left + c * TILE;
+            columns[c] =
+                j < p.vectors.count
+                    ? reinterpret_cast<Pair *>(column_of<T>(p, p.a, 0, j) + top) + lane() % 4
+                    : nullptr;
+        }
+#pragma unroll
+        for (int tile = 0; tile < TILES; tile += STEP) {
+            Rows rows;
+            read(tile, rows);
+            place(rows, tile);
+        }
+    }
+
+    INLINE void pass_station(Stream<T> &stream)
+    {
+        Rows ahead;
+        read(TILES, ahead);
+        const Diamond<T> *chunk = nullptr;
+#pragma unroll
+        for (int d = 0; d < DIAMONDS; d++) {
+            chunk = d % Stream<T>::CHUNK == 0 ? stream.next() : chunk;
+            apply(chunk[d % Stream<T>::CHUNK], DIAMONDS - 1 - d);
+        }
+        write();
+#pragma unroll
+        for (int e = 0; e < 4 * DIAMONDS; e++)
+            x[e / 4][e % 4] = x[e / 4 + STEP][e % 4];
+        place(ahead, DIAMONDS);
+    }
+
+  private:
+    Tile x[TILES];
+    Pair *columns[SOURCES];
+    int rows_left;
+
+    INLINE void read(int from, Rows &rows) const
+    {
+#pragma unroll
+        for (int tile = 0; tile < STEP; tile++)
+#pragma unroll
+            for (int c = 0; c < SOURCES; c++)
+                rows[tile][c] =
+                    columns[c] && from * TILE < rows_left ? columns[c][(from + tile) * 4] : Pair{};
+    }
+
+    INLINE void place(const Rows &rows, int from)
+    {
+#pragma unroll
+        for (int tile = 0; tile < STEP; tile++) {
+            const Pair &upper = rows[tile][0], &lower = rows[tile][SOURCES - 1];
+            Tile &to = x[from + tile];
+            to[0] = real(upper.first), to[1] = real(upper.second);
+            to[2] = IS_COMPLEX<T> ? imag(lower.first) : real(lower.first);
+            to[3] = IS_COMPLEX<T> ? imag(lower.second) : real(lower.second);
+        }
+    }
+
+    // Writes the top rows, and moves on past them.
+    INLINE void write()
+    {
+#pragma unroll
+        for (int c = 0; c < SOURCES; c++) {
+            if (!columns[c])
+                continue;
+#pragma unroll
+            for (int tile = 0; tile < STEP; tile++)
+                columns[c][tile * 4] = {make<T>(x[tile][2 * c], x[tile][2]),
+                                        make<T>(x[tile][2 * c + 1], x[tile][3])};
+            columns[c] += BAND / 2;
+        }
+        rows_left -= BAND;
+    }
+
+    static INLINE void add_product(Tile &sum, const Tile &a, const double2 (&b)[PARTS<T>][WARP])
+    {
+        tensor_add(sum, a, b[0][lane()]);
+        if constexpr (IS_COMPLEX<T>)
+            tensor_add(sum, {-a[2], -a[3], a[0], a[1]}, b[1][lane()]);
+    }
+
+    // The tiles are updated in the order in which the next diamond reads them.
+    INLINE void apply(const Diamond<T> &diamond, int top)
+    {
+        Tile weights = {};
+#pragma unroll
+        for (int tile = 0; tile < HEIGHT; tile++)
+            add_product(weights, x[top + tile], diamond.v[tile]);
+#pragma unroll
+        for (int tile = 0; tile < HEIGHT; tile++)
+            add_product(x[top + tile], weights, diamond.u[tile]);
+    }
+};
+
+template <class T>
+__global__ __launch_bounds__(WARPS *WARP, 2) void pass(const pencils p, const char *diamonds,
+                                                       int first_sweep)
+{
+    const int stations = stations_of(p.n, first_sweep);
+    Stream<T> stream(diamonds, stations * DIAMONDS);
+    Window<T> window(p, first_sweep);
+#pragma unroll 1
+    for (int station = 0; station < stations; station++)
+        window.pass_station(stream);
+}
+
+} // namespace
+
+size_t diamonds_scratch_bytes(eigmux_type type, int n)
+{
+    return with_type(type, [=](auto zero) {
+        return stations_of(n, 0) * DIAMONDS * sizeof(Diamond<decltype(zero)>);
+    });
+}
+
+cudaError_t diamonds_apply(const pencils *p, const reduction *r, int first_sweep,
+                           cudaStream_t stream)
+{
+    return with_type(p->type, [=](auto zero) {
+        using T = decltype(zero);
+        const dim3 parts(stations_of(p->n, first_sweep), PASS_SWEEPS / WARP);
+        TRY_CUDA(
+            launch(prepare<T>, {parts, WARP, stream, sizeof(Preparation<T>)}, *p, *r, first_sweep));
+        const dim3 grid(ceiling(p->vectors.count, WARPS * Window<T>::COLUMNS));
+        return launch(pass<T>,
+                      {grid, WARPS * WARP, stream, STAGES * sizeof(typename Stream<T>::Chunk)}, *p,
+                      const_cast<const char *>(r->scratch), first_sweep);
+    });
+}
