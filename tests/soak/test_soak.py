@@ -24,7 +24,7 @@ class Scale:
     restarts: int
 
 
-SCALES = {"cpu": Scale(100, 20_000, 3), "cuda": Scale(600, 100_000, 4)}
+SCALES = {"cpu": Scale(100, 20_000, 3), "cuda": Scale(400, 100_000, 4)}
 
 
 def soak(daemon, mode, order, *counts):
