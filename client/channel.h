@@ -7,8 +7,9 @@
 
 #include <pthread.h>
 
-/* A request is given up after this many connections have broken under it. */
-enum { CHANNEL_TRIES = 5 };
+/* A request is given up after this many connections have broken under it. Pauses between restarts
+ * grow, whoever causes them, so no job that can finish meets nearly so many. */
+enum { CHANNEL_TRIES = 32 };
 
 struct eigmux {
     pthread_mutex_t lock; /* held for the whole of a call */

@@ -4,9 +4,12 @@
 #include "proto/vigil.h"
 
 #include <errno.h>
+#include <grp.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -15,6 +18,24 @@
 static int create_socket(void)
 {
     return socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+}
+
+static int explain_denial(const char *path, fault *f)
+{
+    struct stat s;
+    struct group entry, *found = NULL;
+    char room[1 << 14];
+    if (stat(path, &s) != 0 || !(s.st_mode & S_IWGRP))
+        return FAIL(f, EIGMUX_EACCESS, "permission to use %s is denied: it is another user's",
+                    path);
+    getgrgid_r(s.st_gid, &entry, room, sizeof room, &found);
+    if (!found)
+        snprintf(room, sizeof room, "%u", s.st_gid);
+    const char *group = found ? found->gr_name : room;
+    return FAIL(f, EIGMUX_EACCESS,
+                "permission to use %s is denied: it is for members of the group %s; join with "
+                "`sudo usermod --append --groups %s $USER`, and log in again",
+                path, group, group);
 }
 
 static int explain(int error, const char *path, fault *f)
@@ -33,9 +54,7 @@ static int explain(int error, const char *path, fault *f)
                     path);
     case EACCES:
     case EPERM:
-        return FAIL(f, EIGMUX_EACCESS, "permission to use %s is denied: it is for %s", path,
-                    strcmp(path, ADDRESS_SYSTEM) == 0 ? "members of the group eigmux"
-                                                      : "its owner, or members of its group");
+        return explain_denial(path, f);
     case EMFILE:
     case ENFILE:
         return FAIL(f, EIGMUX_ELIMIT, "cannot connect to %s: %s", path, strerror(error));

@@ -41,6 +41,9 @@ const char *eigmux_last_route(void);
 enum { EIGMUX_ANY_DEVICE = -1 };
 
 int eigmux_status(eigmux *mux, eigmux_status_info *status);
+/* This user's connected processes; everyone's for root and the daemon's user. Set the `size` of the
+ * first entry. *count may exceed `room`, which may be 0. */
+int eigmux_clients(eigmux *mux, eigmux_client_info *clients, size_t room, size_t *count);
 int eigmux_device_count(eigmux *mux, int *count);
 int eigmux_device(eigmux *mux, int device, eigmux_device_info *info);
 /* Chooses where this connection's jobs run and its device buffers are allocated. */
@@ -97,6 +100,10 @@ typedef struct eigmux_problem {
     double deadline; /* seconds from the call; by default none */
     int *info;       /* out, optional: each member's result */
     int64_t *found;  /* out, optional: how many eigenvalues each member has in the range */
+    /* Optional. Called about once a second for a connection's oldest job, from within whichever
+     * call is waiting on that connection. It must not call libeigmux. */
+    void (*on_progress)(void *context, const char *stage, int percent);
+    void *context;
 } eigmux_problem;
 
 int eigmux_solve(eigmux *mux, eigmux_problem *problem);

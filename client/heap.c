@@ -249,6 +249,15 @@ void heap_abandon(void *memory)
     release(memory, true, true);
 }
 
+void heap_condemn(const void *memory)
+{
+    lock_take(&lock);
+    region *r = *find_region(memory);
+    if (r)
+        r->abandoned = true;
+    lock_release(&lock);
+}
+
 void heap_heed_limit(size_t bytes)
 {
     lock_take(&lock);

@@ -19,6 +19,8 @@ int heap_alloc(size_t bytes, char **memory, fault *f);
 void heap_free(void *memory);
 /* Frees a block that a late job may still write to: its region is not allocated from again. */
 void heap_abandon(void *memory);
+/* Does as much for the region that `memory` points into, and frees nothing. */
+void heap_condemn(const void *memory);
 /* Takes note of the daemon's limit on regions. Until then it is the machine's memory. */
 void heap_heed_limit(size_t bytes);
 /* Gives the empty regions back to the system. */

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+static _Atomic int64_t last_tag;
+
 static void report_members(const eigmux_job *j, const outcome *result)
 {
     const request *r = &j->stage.request;
@@ -56,7 +58,8 @@ void job_init(eigmux_job *j, method m)
 int job_plan(eigmux_job *j, fault *f)
 {
     const request *r = &j->stage.request;
-    j->exchange = (exchange){.result = &j->outcome, .on_reply = on_reply};
+    j->exchange.result = &j->outcome;
+    j->exchange.on_reply = on_reply;
     j->deadline = r->deadline > 0 ? vigil_now() + r->deadline : INFINITY;
     if (stage_plan(&j->stage, f) != 0)
         return job_refuse(j, f);
@@ -113,6 +116,9 @@ static void deliver(eigmux_job *j)
 int job_start(eigmux_job *j, eigmux *mux, fault *f)
 {
     j->mux = mux;
+    /* A job that we cannot send again has no tag, so the daemon knows the caller's own retry. */
+    if (!stage_is_in_place(&j->stage) && !uses_buffers(&j->stage.request))
+        j->stage.request.tag = ++last_tag;
     if (!j->ended)
         deliver(j);
     return j->ended ? job_result(j, f) : 0;
@@ -148,29 +154,42 @@ static int lose(const char *cause, fault *f)
     return FAIL(f, EIGMUX_ELOST, "%s, so the job's outputs may have been written", cause);
 }
 
-/* `f` says why the job's link closed. Leaves there why it cannot be sent again, if it cannot. */
-static int check_resend(eigmux_job *j, fault *f)
+/* For a job whose link went down, and which may have run. */
+static int check_unharmed(eigmux_job *j, fault *f)
 {
     const fault cause = *f;
-    if (cause.code != LINK_EDOWN)
-        return is_direct(j) ? lose(cause.message, f) : cause.code;
     /* A new serving process answers only once the old one, and its GPU work, has gone. */
     const double deadline = is_direct(j) ? INFINITY : j->deadline;
     const int reconnected = channel_try(j->mux, NULL, NULL, deadline, f);
-    if (reconnected == 0 && j->mux->link.greeting.epoch == j->epoch && is_direct(j))
+    const bool same_process = reconnected == 0 && j->mux->link.greeting.epoch == j->epoch;
+    if (same_process && is_direct(j))
         return lose(cause.message, f);
     if (stage_is_in_place(&j->stage))
         return FAIL(f, EIGMUX_ELOST,
                     "the daemon's serving process ended during a job in place, so its inputs may "
                     "have been overwritten");
-    TRY(reconnected);
+    return reconnected;
+}
+
+/* `f` says why the job's link closed. Leaves there why it cannot be sent again, if it cannot. */
+static int check_resend(eigmux_job *j, fault *f)
+{
+    const fault cause = *f;
+    if (cause.code == EIGMUX_ENODAEMON && is_direct(j)) {
+        stage_condemn(&j->stage);
+        return FAIL(f, EIGMUX_ELOST, "%s; if it wakes, it may still write the job's outputs",
+                    cause.message);
+    }
+    if (cause.code != LINK_EDOWN)
+        return is_direct(j) ? lose(cause.message, f) : cause.code;
+    if (!j->exchange.not_begun)
+        TRY(check_unharmed(j, f));
     if (j->canceled)
         return FAIL(f, vigil_now() >= j->deadline ? EIGMUX_EDEADLINE : EIGMUX_ECANCELED,
                     "the job was canceled");
     if (j->deliveries == CHANNEL_TRIES)
-        return FAIL(f, EIGMUX_EDEVICE,
-                    "the daemon's serving process ended %d times during this job; see its log",
-                    CHANNEL_TRIES);
+        return FAIL(f, EIGMUX_ENODAEMON,
+                    "the daemon closed %d connections during this job; see its log", CHANNEL_TRIES);
     return 0;
 }
 

@@ -13,6 +13,10 @@
 
 /* A daemon accepts nobody until it is warm. One that takes longer than this is given up on. */
 enum { PATIENCE_SECONDS = 120 };
+/* The silence that the daemon allows is waited out in so many pauses. */
+enum { PAUSES = 16 };
+/* With so many requests pending the daemon has work while we wake, so polling gains nothing. */
+enum { PIPELINE_DEPTH = 4 };
 
 static pthread_once_t token_once = PTHREAD_ONCE_INIT;
 static unsigned char token[WIRE_SESSION_BYTES];
@@ -52,24 +56,59 @@ static bool has_job(const wire_link *l)
     return x != NULL;
 }
 
+/* Returns false at the deadline. It may return early. No pause counts for more than was asked,
+ * so a process that was stopped does not blame the daemon for that time. */
+static bool pause_for(wire_link *l, double deadline)
+{
+    const double before = vigil_now();
+    const double longest = l->greeting.silence > 0 ? l->greeting.silence / PAUSES : INFINITY;
+    const double left = MIN(deadline - before, MIN(longest, 3600.0));
+    if (left <= 0)
+        return false;
+    const time_t seconds = (time_t)left;
+    const struct timespec limit = {seconds, (long)((left - (double)seconds) * 1e9)};
+    struct pollfd watched = {.fd = l->fd,
+                             .events = spool_size(&l->out) ? POLLIN | POLLOUT : POLLIN};
+    if (ppoll(&watched, 1, &limit, NULL) > 0)
+        l->silence = 0;
+    else
+        l->silence += MIN(vigil_now(), before + left) - before;
+    return true;
+}
+
+static int check_alive(const wire_link *l, fault *f)
+{
+    if (!(l->greeting.silence > 0) || l->silence < l->greeting.silence)
+        return 0;
+    return FAIL(f, EIGMUX_ENODAEMON,
+                "the daemon on %s is frozen: it has been silent for %g seconds",
+                l->address.sun_path, l->greeting.silence);
+}
+
 /* The daemon closes its end only when none of the connection's jobs is running. */
-static void hang_up(const wire_link *l)
+static int hang_up(wire_link *l, fault *f)
 {
     char unread[4096];
     shutdown(l->fd, SHUT_WR);
-    for (ssize_t size = 1; size > 0 || (size < 0 && errno == EINTR);)
-        size = recv(l->fd, unread, sizeof unread, 0);
+    spool_free(&l->out);
+    for (ssize_t size = 1; size > 0 || (size < 0 && (errno == EAGAIN || errno == EINTR));) {
+        TRY(check_alive(l, f));
+        pause_for(l, INFINITY);
+        size = recv(l->fd, unread, sizeof unread, MSG_DONTWAIT);
+    }
+    return 0;
 }
 
 /* Closes the link, and gives `cause` to every request on it. */
 static int fail(wire_link *l, const fault *cause)
 {
     if (l->is_open) {
-        if (has_job(l))
-            hang_up(l);
+        fault frozen;
+        const fault *given = has_job(l) && hang_up(l, &frozen) != 0 ? &frozen : cause;
         for (exchange *x; (x = TAILQ_FIRST(&l->pending));) {
             link_forget(l, x);
-            x->fault = *cause;
+            x->fault = *given;
+            x->not_begun = l->dismissed;
         }
         descriptor_close(l->fd);
         inbox_free(&l->in);
@@ -86,17 +125,38 @@ void link_close(wire_link *l)
     fail(l, &f);
 }
 
+static exchange *find_pending(const wire_link *l, int64_t id)
+{
+    exchange *x = TAILQ_FIRST(&l->pending);
+    while (x && x->id != id)
+        x = TAILQ_NEXT(x, in_link);
+    return x;
+}
+
+/* One that we do not understand is ignored. */
+static void take_note(wire_link *l, const message *m)
+{
+    request r;
+    fault ignored;
+    if (message_request(m, &r, &ignored) != 0)
+        return;
+    l->dismissed |= r.method == METHOD_CLOSING;
+    const exchange *x = r.method == METHOD_PROGRESS ? find_pending(l, r.id) : NULL;
+    if (x && x->on_progress)
+        x->on_progress(x->context, r.stage, (int)MAX(MIN(r.percent, 100), 0));
+}
+
 static int deliver(wire_link *l, const message *m, fault *f)
 {
-    if (m->kind != MESSAGE_REPLY)
+    if (m->kind != MESSAGE_REPLY) {
+        take_note(l, m);
         return 0;
+    }
     if (m->id == UNSET) {
         TRY(message_result(m, METHOD_FREE, NULL, f));
         return FAIL(f, EIGMUX_EPROTOCOL, "the daemon sent a reply to no request");
     }
-    exchange *x = TAILQ_FIRST(&l->pending);
-    while (x && x->id != m->id)
-        x = TAILQ_NEXT(x, in_link);
+    exchange *x = find_pending(l, m->id);
     if (x) {
         link_forget(l, x);
         x->fault.code = message_result(m, x->method, x->result, &x->fault);
@@ -115,7 +175,8 @@ static int receive(wire_link *l, fault *f)
         return FAIL(f, EIGMUX_ENOMEM, "out of memory while reading a reply");
     const ssize_t size = recv(l->fd, to, room, MSG_DONTWAIT);
     if (size <= 0)
-        return size < 0 && (errno == EAGAIN || errno == EINTR) ? 0 : went_down(f);
+        return size < 0 && (errno == EAGAIN || errno == EINTR) ? check_alive(l, f) : went_down(f);
+    l->silence = 0;
     inbox_commit(&l->in, (size_t)size);
     for (;;) {
         message m;
@@ -125,20 +186,6 @@ static int receive(wire_link *l, fault *f)
             return 0;
         TRY(deliver(l, &m, f));
     }
-}
-
-/* Returns false at the deadline. It may return early. */
-static bool pause_for(const wire_link *l, double deadline)
-{
-    const double left = MIN(deadline - vigil_now(), 3600.0);
-    if (left <= 0)
-        return false;
-    const time_t seconds = (time_t)left;
-    const struct timespec limit = {seconds, (long)((left - (double)seconds) * 1e9)};
-    struct pollfd watched = {.fd = l->fd,
-                             .events = spool_size(&l->out) ? POLLIN | POLLOUT : POLLIN};
-    ppoll(&watched, 1, isinf(deadline) ? NULL : &limit, NULL);
-    return true;
 }
 
 static ssize_t send_some(const wire_link *l, int fd)
@@ -169,13 +216,15 @@ static int push(wire_link *l, int fd, fault *f)
     return 0;
 }
 
-/* Replies that came before the socket broke still count. */
-static int break_off(wire_link *l, const fault *cause)
+/* Replies that came before the socket broke still count, as does the daemon's reason. */
+static int break_off(wire_link *l, fault *cause)
 {
-    fault f;
+    fault f = {0};
     struct pollfd watched = {.fd = l->fd, .events = POLLIN};
     while (cause->code == LINK_EDOWN && poll(&watched, 1, 0) > 0 && receive(l, &f) == 0)
         continue;
+    if (f.code == EIGMUX_ELIMIT)
+        *cause = f;
     return fail(l, cause);
 }
 
@@ -226,6 +275,7 @@ int link_send(wire_link *l, exchange *x, const request *r, int fd, double deadli
     x->id = l->last_id;
     x->method = r->method;
     x->pending = true;
+    x->not_begun = false;
     TAILQ_INSERT_TAIL(&l->pending, x, in_link);
     return 0;
 }
@@ -237,11 +287,19 @@ void link_post(wire_link *l, const request *r)
         push(l, -1, &ignored);
 }
 
+static bool is_pipelined(const wire_link *l)
+{
+    const exchange *x = TAILQ_FIRST(&l->pending);
+    for (int depth = 1; x && depth < PIPELINE_DEPTH; depth++)
+        x = TAILQ_NEXT(x, in_link);
+    return x != NULL;
+}
+
 int link_await(wire_link *l, exchange *x, double deadline, fault *f)
 {
     vigil_begin(&l->vigil);
     for (bool in_time = true; x->pending && in_time;) {
-        if (vigil_now() >= deadline || !vigil_continue(&l->vigil))
+        if (is_pipelined(l) || vigil_now() >= deadline || !vigil_continue(&l->vigil))
             in_time = pause_for(l, deadline);
         fault cause;
         if (receive(l, &cause) != 0 || push(l, -1, &cause) != 0)

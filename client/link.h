@@ -16,8 +16,11 @@ typedef struct exchange {
     void *result; /* the struct that schema.h names */
     /* Optional. Called with `fault` set, while the result's spans are good. */
     void (*on_reply)(struct exchange *self);
+    void (*on_progress)(void *context, const char *stage, int percent); /* optional */
+    void *context;
     fault fault; /* LINK_EDOWN if the link broke first */
     bool pending;
+    bool not_begun; /* the link closed, and the daemon said that the request never ran */
     int64_t id;
     method method;
     TAILQ_ENTRY(exchange) in_link;
@@ -32,6 +35,8 @@ typedef struct wire_link {
     inbox in;
     spool out; /* what a deadline left unsent; it goes while the link is next in use */
     vigil vigil;
+    double silence; /* seconds spent waiting since the daemon last sent or took a byte */
+    bool dismissed; /* the daemon has said that it begins nothing more */
     int64_t last_id;
     TAILQ_HEAD(, exchange) pending;
 } wire_link;
@@ -39,7 +44,8 @@ typedef struct wire_link {
 /* Connects and says hello. Every link of a process joins the same session. */
 int link_open(wire_link *l, const char *path, double deadline, fault *f);
 /* With a job pending, it waits until the daemon has let go of the connection's jobs. So does a
- * link that breaks. */
+ * link that breaks. Like every wait here, that ends if the daemon is frozen, which gives each
+ * request EIGMUX_ENODAEMON. */
 void link_close(wire_link *l);
 /* Closes it once every request has its answer, or leaves it open if the deadline comes first. */
 int link_retire(wire_link *l, double deadline, fault *f);

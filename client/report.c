@@ -1,20 +1,26 @@
-/* The daemon's status, and the list and choice of its devices. */
+/* The daemon's status and clients, and the list and choice of its devices. */
 #include "client/connect.h"
 #include "client/last.h"
 
 #include <string.h>
 
-static int ask(eigmux *mux, method what, void *result, fault *f)
+static int ask_after(eigmux *mux, method what, int64_t after, void *result, fault *f)
 {
     request r;
     request_init(&r, what);
+    r.id = after;
     TRY(connect_enter(&mux, f));
     const int code = channel_call(mux, &r, result, f);
     channel_unlock(mux);
     return code;
 }
 
-/* Both structs start with their size, which the caller's keeps. */
+static int ask(eigmux *mux, method what, void *result, fault *f)
+{
+    return ask_after(mux, what, UNSET, result, f);
+}
+
+/* The structs start with their size, which the caller's keeps. */
 static int fill(void *callers, const void *ours, size_t our_size, fault *f)
 {
     const size_t size = callers ? *(size_t *)callers : 0;
@@ -36,6 +42,36 @@ int eigmux_status(eigmux *mux, eigmux_status_info *status)
 {
     fault f;
     return last_keep(get_status(mux, status, &f), &f);
+}
+
+static int list_clients(eigmux *mux, eigmux_client_info *clients, size_t room, size_t *count,
+                        fault *f)
+{
+    if (!count || (room > 0 && !clients))
+        return FAIL(f, EIGMUX_EINVAL, "%s is NULL", count ? "clients" : "count");
+    *count = 0;
+    for (int64_t after = 0;;) {
+        client_list page = {0};
+        TRY(ask_after(mux, METHOD_CLIENTS, after, &page, f));
+        for (int64_t i = 0; i < page.count; i++, ++*count) {
+            if (page.clients[i].id <= after)
+                return FAIL(f, EIGMUX_EPROTOCOL, "the daemon's list of clients is out of order");
+            after = page.clients[i].id;
+            if (*count >= room)
+                continue;
+            eigmux_client_info *entry = (void *)((char *)clients + *count * clients->size);
+            entry->size = clients->size;
+            TRY(fill(entry, &page.clients[i], sizeof *entry, f));
+        }
+        if (page.count < WIRE_CLIENTS)
+            return 0;
+    }
+}
+
+int eigmux_clients(eigmux *mux, eigmux_client_info *clients, size_t room, size_t *count)
+{
+    fault f;
+    return last_keep(list_clients(mux, clients, room, count, &f), &f);
 }
 
 static int count_devices(eigmux *mux, int *count, fault *f)

@@ -58,6 +58,8 @@ static void describe(eigmux_job *j, const eigmux_problem *p)
     set_array(j, SLOT_FACTOR, &p->factor);
     j->info = p->info;
     j->found = p->found;
+    j->exchange.on_progress = p->on_progress;
+    j->exchange.context = p->context;
 }
 
 /* For a failure that leaves no job to report it. */

@@ -232,6 +232,13 @@ static bool is_shared(const stage *s, int slot)
     return s->request.arrays[slot].place == PLACE_REGION && !s->is_copied[slot];
 }
 
+void stage_condemn(const stage *s)
+{
+    for (int slot = SLOT_FIRST_OUTPUT; slot < SLOTS; slot++)
+        if (is_shared(s, slot))
+            heap_condemn(s->arrays[slot].host);
+}
+
 bool stage_shares_memory(const stage *s)
 {
     bool shares = false;

@@ -24,6 +24,8 @@ int stage_load(stage *s, eigmux *mux, double deadline, request *sent, fault *f);
 int stage_unload(const stage *s, const outcome *result, fault *f);
 /* `answered` says that no job can write to the copies any more. */
 void stage_release(stage *s, bool answered);
+/* A late job may write to the caller's eigmux_alloc arrays, so their memory is not used again. */
+void stage_condemn(const stage *s);
 
 /* Whether the daemon reads or writes the caller's own host memory, and whether it writes to
  * some that it also reads. */

@@ -7,15 +7,22 @@
 /* Returned when the process can use its devices no more, and must be started again. */
 enum { BACKEND_EBROKEN = -2000 };
 
+/* How far a running job has got. The loop reads it at any moment. */
+typedef struct progress {
+    _Atomic(const char *) stage; /* NULL until the back end names one */
+    _Atomic int percent;
+} progress;
+
 /* A checked job that has at least one element. Its arrays are in pinned memory or the device's,
  * and a client may change them at any moment. Outputs are written only for a result of 0. */
 typedef struct task {
     const request *request;
     view arrays[SLOTS];
-    char *workspace;   /* as large as `measure` asked, aligned, and dirty */
-    int32_t *info;     /* out: each problem's result, for a solve */
-    int32_t *found;    /* out, for range 'V' only: each problem's eigenvalues; zeros at first */
-    const char *route; /* out: a string that lasts */
+    char *workspace;    /* as large as `measure` asked, aligned, and dirty */
+    int32_t *info;      /* out: each problem's result, for a solve */
+    int32_t *found;     /* out, for range 'V' only: each problem's eigenvalues; zeros at first */
+    const char *route;  /* out: a string that lasts */
+    progress *progress; /* for task_report; may be NULL */
 } task;
 
 typedef struct backend_lane backend_lane;
@@ -24,6 +31,9 @@ typedef struct backend_capacity {
     int devices;
     int lanes;      /* for each device */
     bool exclusive; /* no two tasks may run at once, so there must be no other lane */
+    /* Optional: the n³ a second that a real solve with a device to itself always exceeds, by a
+     * wide margin. A job that falls behind it is taken for hung. 0: that of a slow, shared core. */
+    double least_speed;
 } backend_capacity;
 
 typedef struct backend {
@@ -54,6 +64,16 @@ typedef struct backend {
 } backend;
 
 extern const backend eigmux_backend;
+
+/* Tells the client what the job is doing, in a word or two that last, and how much of it is done.
+ */
+static inline void task_report(const task *t, const char *stage, int percent)
+{
+    if (t->progress) {
+        t->progress->percent = percent;
+        t->progress->stage = stage;
+    }
+}
 
 /* One problem of a batch. */
 static inline task task_member(const task *batch, int64_t member)

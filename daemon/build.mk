@@ -1,9 +1,10 @@
 DAEMON_OBJECTS := $(call objects,$(wildcard daemon/*.c))
+DAEMON_LIBS := -luv -lsystemd -ldl -lm
 PRODUCT += $(BUILD)/bin/eigmuxd $(BUILD)/lib/eigmux/cpu.so
 
 $(BUILD)/bin/eigmuxd: $(DAEMON_OBJECTS) $(LIBPROTO)
 	@mkdir -p $(@D)
-	$(CC) $(LINK_FLAGS) $^ $(MSGPACK_LIBS) -luv -lsystemd -ldl -lm -o $@
+	$(CC) $(LINK_FLAGS) $^ $(MSGPACK_LIBS) $(DAEMON_LIBS) -o $@
 
 # $(call link_backend,LIBRARIES) is the recipe of a back end.
 define link_backend

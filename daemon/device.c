@@ -1,19 +1,23 @@
 #include "daemon/device.h"
 
+#include "daemon/ledger.h"
+#include "daemon/lifeline.h"
 #include "daemon/log.h"
 
-#include <stdlib.h>
+#include <math.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 /* Small jobs of any size share a workspace, rather than each growing it a little. */
 #define LEAST_WORKSPACE ((size_t)4 << 20)
+/* A job that takes less of a workspace than this part is no reason to keep it. */
+enum { NEEDED_SHARE = 4 };
 
 int device_checked(int code, const fault *f)
 {
     if (code == BACKEND_EBROKEN) {
-        log_line("%s", f->message);
-        _exit(EXIT_FAILURE);
+        ledger_accuse();
+        log_line(LOG_ERR, "%s", f->message);
+        lifeline_abandon();
     }
     return code;
 }
@@ -25,7 +29,6 @@ int device_open(device *d, const backend *of, int ordinal, fault *f)
     *d = (device){.backend = of, .ordinal = ordinal, .total_bytes = (size_t)info.total_bytes};
     pthread_mutex_init(&d->resizing, NULL);
     pthread_mutex_init(&d->lock, NULL);
-    pthread_cond_init(&d->returned, NULL);
     return 0;
 }
 
@@ -35,34 +38,37 @@ void device_free(device *d, slab buffer)
         d->backend->free(d->ordinal, buffer.memory, buffer.bytes);
 }
 
-/* Takes the smallest idle workspace of at least `bytes`. Needs the lock. */
-static slab take_idle(device *d, size_t bytes)
+/* Takes the smallest idle workspace of at least `bytes` that was last needed before that time.
+ * Needs the lock. */
+static workspace take_idle(device *d, size_t bytes, double before)
 {
-    slab *best = NULL;
-    for (slab *each = d->idle; each < d->idle + d->idle_count; each++)
-        if (each->bytes >= bytes && (!best || each->bytes < best->bytes))
+    workspace *best = NULL;
+    for (workspace *each = d->idle; each < d->idle + d->idle_count; each++)
+        if (each->slab.bytes >= bytes && each->needed < before &&
+            (!best || each->slab.bytes <= best->slab.bytes))
             best = each;
     if (!best)
-        return (slab){0};
-    const slab taken = *best;
+        return (workspace){0};
+    const workspace taken = *best;
     *best = d->idle[--d->idle_count];
     return taken;
 }
 
 /* Needs `resizing`. */
-static bool free_one_idle(device *d)
+static bool free_one_idle(device *d, double before)
 {
     pthread_mutex_lock(&d->lock);
-    const slab idle = take_idle(d, 0);
+    const slab idle = take_idle(d, 0, before).slab;
     pthread_mutex_unlock(&d->lock);
     device_free(d, idle);
+    d->workspace_bytes -= idle.bytes;
     return idle.memory != NULL;
 }
 
-void device_trim(device *d)
+void device_trim(device *d, double since)
 {
     pthread_mutex_lock(&d->resizing);
-    while (free_one_idle(d))
+    while (free_one_idle(d, since))
         continue;
     pthread_mutex_unlock(&d->resizing);
 }
@@ -75,7 +81,7 @@ static int allocate(device *d, size_t bytes, slab *s, fault *f)
     if (bytes <= d->total_bytes) {
         do
             code = device_checked(d->backend->alloc(d->ordinal, bytes, &s->memory, f), f);
-        while (code == EIGMUX_ENOMEM && free_one_idle(d));
+        while (code == EIGMUX_ENOMEM && free_one_idle(d, INFINITY));
     }
     return code;
 }
@@ -99,59 +105,51 @@ int device_alloc(device *d, size_t bytes, slab *buffer, fault *f)
     return code == EIGMUX_ENOMEM ? too_big(d, "buffer", bytes, f) : code;
 }
 
-static bool borrow_idle(device *d, size_t bytes, slab *workspace)
+static bool borrow_idle(device *d, size_t bytes, workspace *borrowed)
 {
     pthread_mutex_lock(&d->lock);
-    *workspace = take_idle(d, bytes);
-    d->borrowed_count += workspace->memory != NULL;
+    *borrowed = take_idle(d, bytes, INFINITY);
+    d->borrowed_count += borrowed->slab.memory != NULL;
     pthread_mutex_unlock(&d->lock);
-    return workspace->memory != NULL;
+    return borrowed->slab.memory != NULL;
 }
 
 /* The new one replaces one that was too small, so there are never more than lanes. `alone` says
  * that no other workspace was left to make room. */
-static int borrow_new(device *d, size_t bytes, slab *workspace, bool *alone, fault *f)
+static int borrow_new(device *d, size_t bytes, slab *made, bool *alone, fault *f)
 {
     pthread_mutex_lock(&d->resizing);
-    free_one_idle(d);
-    const int code = allocate(d, bytes, workspace, f);
+    free_one_idle(d, INFINITY);
+    const int code = allocate(d, bytes, made, f);
     pthread_mutex_lock(&d->lock);
     *alone = d->idle_count + d->borrowed_count == 0;
     d->borrowed_count += code == 0;
+    d->workspace_bytes += code == 0 ? bytes : 0;
     pthread_mutex_unlock(&d->lock);
     pthread_mutex_unlock(&d->resizing);
     return code;
 }
 
-static void await_return(device *d)
-{
-    pthread_mutex_lock(&d->lock);
-    while (d->idle_count == 0 && d->borrowed_count > 0)
-        pthread_cond_wait(&d->returned, &d->lock);
-    pthread_mutex_unlock(&d->lock);
-}
-
-int device_borrow(device *d, size_t bytes, slab *workspace, fault *f)
+int device_borrow(device *d, size_t bytes, double now, workspace *borrowed, fault *f)
 {
     const size_t size = MAX(bytes, LEAST_WORKSPACE);
-    while (!borrow_idle(d, size, workspace)) {
-        bool alone;
-        const int code = borrow_new(d, size, workspace, &alone, f);
-        if (code != EIGMUX_ENOMEM)
-            return code;
-        if (alone || size > d->total_bytes)
-            return too_big(d, "problem", size, f);
-        await_return(d);
-    }
-    return 0;
+    bool alone = true;
+    int code = 0;
+    if (!borrow_idle(d, size, borrowed))
+        code =
+            size > d->total_bytes ? EIGMUX_ENOMEM : borrow_new(d, size, &borrowed->slab, &alone, f);
+    if (size >= borrowed->slab.bytes / NEEDED_SHARE)
+        borrowed->needed = now;
+    if (code != EIGMUX_ENOMEM)
+        return code;
+    return alone ? too_big(d, "problem", size, f) : DEVICE_EBUSY;
 }
 
-void device_return(device *d, slab workspace)
+void device_return(device *d, workspace borrowed)
 {
     pthread_mutex_lock(&d->lock);
-    d->idle[d->idle_count++] = workspace;
+    d->idle[d->idle_count++] = borrowed;
     d->borrowed_count--;
-    pthread_cond_broadcast(&d->returned);
     pthread_mutex_unlock(&d->lock);
 }
 

@@ -8,6 +8,8 @@
 #include <pthread.h>
 
 enum { DEVICE_MAX_LANES = 64 };
+/* A workspace fits only once other jobs have ended. */
+enum { DEVICE_EBUSY = -2001 };
 
 /* Pinning stalls every launch for as long as it takes, so memory is pinned in pieces. */
 #define DEVICE_PIN_BYTES ((size_t)16 << 20)
@@ -17,26 +19,32 @@ typedef struct slab {
     size_t bytes;
 } slab;
 
+typedef struct workspace {
+    slab slab;
+    double needed; /* when a job last took it for much of its size */
+} workspace;
+
 typedef struct device {
     const backend *backend;
     int ordinal; /* the back end's number for it */
     size_t total_bytes;
+    double least_speed; /* see backend_capacity */
     /* Held to allocate or free a workspace, so its holder finds every other one idle or borrowed.
      * It is taken before `lock`, which is over all that follows. */
     pthread_mutex_t resizing;
     pthread_mutex_t lock;
-    pthread_cond_t returned;
-    slab idle[DEVICE_MAX_LANES];
+    workspace idle[DEVICE_MAX_LANES];
     int idle_count, borrowed_count;
+    _Atomic size_t workspace_bytes; /* read without the lock */
 } device;
 
 int device_open(device *d, const backend *of, int ordinal, fault *f);
 
-/* Waits if the workspace fits only once other jobs have ended. */
-int device_borrow(device *d, size_t bytes, slab *workspace, fault *f);
-void device_return(device *d, slab workspace);
-/* Frees the workspaces that no job is using. */
-void device_trim(device *d);
+/* May return DEVICE_EBUSY, with nothing in `f`. Times are the caller's, in seconds. */
+int device_borrow(device *d, size_t bytes, double now, workspace *borrowed, fault *f);
+void device_return(device *d, workspace borrowed);
+/* Frees the workspaces that no job is using, or has needed since that time. */
+void device_trim(device *d, double since);
 
 /* Zeroed memory for a client, for which idle workspaces make way. */
 int device_alloc(device *d, size_t bytes, slab *buffer, fault *f);

@@ -3,7 +3,9 @@
 #include "daemon/log.h"
 #include "daemon/module.h"
 #include "daemon/warmup.h"
+#include "proto/gpu.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -13,13 +15,14 @@ enum { LOOP_ORDER = 16 };
 /* An add or a copy of this many bytes takes the loop less time than a launch takes the GPU. */
 enum { TINY_ARRAY_BYTES = 128 << 10 };
 
-static int add_pool(engine *e, const backend *b, int ordinal, int lanes, const pool_owner *owner,
-                    fault *f)
+static int add_pool(engine *e, const backend *b, int ordinal, const backend_capacity *capacity,
+                    const pool_owner *owner, fault *f)
 {
     pool *p = &e->pools[e->pool_count];
     TRY(device_open(&p->device, b, ordinal, f));
+    p->device.least_speed = capacity->least_speed;
     e->pool_count++;
-    return pool_start(p, MIN(lanes, (int)DEVICE_MAX_LANES), owner, f);
+    return pool_start(p, MIN(capacity->lanes, (int)DEVICE_MAX_LANES), owner, f);
 }
 
 static int start_devices(engine *e, const options *o, const char *name, backend_capacity *capacity,
@@ -35,10 +38,10 @@ static int start_devices(engine *e, const options *o, const char *name, backend_
         if (ordinal >= capacity->devices)
             return FAIL(f, EIGMUX_EINVAL, "--devices names %d, but the %s back end sees only %d",
                         ordinal, e->backend->name, capacity->devices);
-        TRY(add_pool(e, e->backend, ordinal, capacity->lanes, owner, f));
+        TRY(add_pool(e, e->backend, ordinal, capacity, owner, f));
         eigmux_device_info info = {0};
         TRY(e->backend->describe(ordinal, &info, f));
-        log_line("device %d: %s, %.0f MiB, %d lanes", i, info.name,
+        log_line(LOG_INFO, "device %d: %s, %.0f MiB, %d lanes", i, info.name,
                  mebibytes((size_t)info.total_bytes), e->pools[i].lanes);
     }
     return 0;
@@ -55,10 +58,10 @@ static int open_loop_lane(engine *e, fault *f)
 int engine_start(engine *e, const options *o, const pool_owner *owner, fault *f)
 {
     const bool automatic = strcmp(o->backend, "auto") == 0;
-    const char *name = !automatic ? o->backend : module_sees_gpu() ? "cuda" : "cpu";
+    const char *name = !automatic ? o->backend : gpu_is_present() ? "cuda" : "cpu";
     const bool cpu_only = strcmp(name, "cpu") == 0;
     if (automatic && cpu_only)
-        log_line("this machine has no NVIDIA GPU, so every job runs on the CPU");
+        log_line(LOG_WARNING, "this machine has no NVIDIA GPU, so every job runs on the CPU");
 
     backend_capacity capacity = {0};
     if (start_devices(e, o, name, &capacity, owner, f) != 0) {
@@ -73,7 +76,7 @@ int engine_start(engine *e, const options *o, const pool_owner *owner, fault *f)
     if (!cpu_only) {
         const backend *lapack;
         TRY(module_start("cpu", &lapack, &capacity, f));
-        TRY(add_pool(e, lapack, 0, capacity.lanes, owner, f));
+        TRY(add_pool(e, lapack, 0, &capacity, owner, f));
     }
     e->cpu = &e->pools[e->pool_count - 1];
     return capacity.exclusive ? 0 : open_loop_lane(e, f);
@@ -83,7 +86,7 @@ void engine_stop(engine *e)
 {
     if (e->has_loop_lane) {
         lane_close(&e->loop_lane);
-        device_trim(&e->loop_device);
+        device_trim(&e->loop_device, INFINITY);
     }
     for (int i = 0; i < e->pool_count; i++)
         pool_stop(&e->pools[i]);
@@ -95,7 +98,7 @@ int engine_choose(engine *e, int64_t number, pool **chosen, fault *f)
         TRY(request_check_device(number, e->device_count, f));
     *chosen = &e->pools[number == UNSET ? 0 : number];
     for (int i = 1; number == UNSET && i < e->device_count; i++)
-        if (e->pools[i].load < (*chosen)->load)
+        if (scheduler_is_lighter(&e->pools[i].scheduler, &(*chosen)->scheduler))
             *chosen = &e->pools[i];
     return 0;
 }
@@ -112,10 +115,10 @@ pool *engine_route(engine *e, const request *r, pool *chosen)
     return brief && e->has_loop_lane ? NULL : e->cpu;
 }
 
-int engine_device_load(const engine *e)
+int engine_device_load(const engine *e, length of)
 {
     int load = 0;
     for (int i = 0; i < e->device_count; i++)
-        load += e->pools[i].load;
+        load += e->pools[i].load[of];
     return load;
 }

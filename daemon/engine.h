@@ -26,7 +26,7 @@ void engine_stop(engine *e);
 int engine_choose(engine *e, int64_t number, pool **chosen, fault *f);
 /* Where a job that uses no device buffer runs: `chosen`, the CPU's pool, or for NULL the loop. */
 pool *engine_route(engine *e, const request *r, pool *chosen);
-/* Jobs that are running or queued on the devices that clients see. */
-int engine_device_load(const engine *e);
+/* Jobs of that length that are running or queued on the devices that clients see. */
+int engine_device_load(const engine *e, length of);
 
 #endif

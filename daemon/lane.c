@@ -1,9 +1,12 @@
 #include "daemon/lane.h"
 
+#include "proto/vigil.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 int lane_open(lane *l, device *d, fault *f)
 {
@@ -31,19 +34,22 @@ void lane_close(lane *l)
     l->device->backend->lane_close(l->state);
 }
 
+int lane_reserve(lane *l, work *w)
+{
+    fault *f = &w->fault;
+    size_t bytes = 0;
+    l->workspace = (workspace){0};
+    int code = device_checked(l->device->backend->measure(l->state, &w->request, &bytes, f), f);
+    if (code == 0 && bytes > 0)
+        code = device_borrow(l->device, bytes, vigil_now(), &l->workspace, f);
+    f->code = code == DEVICE_EBUSY ? 0 : code;
+    return code;
+}
+
 static int run_task(lane *l, task *t, fault *f)
 {
-    const backend *b = l->device->backend;
-    size_t bytes;
-    slab workspace = {0};
-    TRY(device_checked(b->measure(l->state, t->request, &bytes, f), f));
-    if (bytes > 0)
-        TRY(device_borrow(l->device, bytes, &workspace, f));
-    t->workspace = workspace.memory;
-    const int code = device_checked(b->run(l->state, t, f), f);
-    if (bytes > 0)
-        device_return(l->device, workspace);
-    return code;
+    t->workspace = l->workspace.slab.memory;
+    return device_checked(l->device->backend->run(l->state, t, f), f);
 }
 
 /* The cleared outputs go in too, so that no byte of an earlier job can come back. */
@@ -64,9 +70,20 @@ static int run_bounced(lane *l, work *w, fault *f)
     return code;
 }
 
-void lane_run(lane *l, work *w)
+void lane_execute(lane *l, work *w)
 {
     work_clear(w);
     w->fault.code =
         l->bounce.memory ? run_bounced(l, w, &w->fault) : run_task(l, &w->task, &w->fault);
+    if (l->workspace.slab.memory)
+        device_return(l->device, l->workspace);
+}
+
+void lane_run(lane *l, work *w)
+{
+    int code;
+    while ((code = lane_reserve(l, w)) == DEVICE_EBUSY)
+        usleep(1000);
+    if (code == 0)
+        lane_execute(l, w);
 }

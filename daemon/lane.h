@@ -12,12 +12,17 @@ typedef struct lane {
      * space until a job first needs it, and is never unpinned while serving. */
     slab bounce;
     size_t pinned;
+    workspace workspace; /* from lane_reserve until lane_execute */
 } lane;
 
 /* On failure there is nothing to close. */
 int lane_open(lane *l, device *d, fault *f);
 void lane_close(lane *l);
-/* Sets w->fault. */
+/* Finds a job's workspace. Returns 0, DEVICE_EBUSY, or the code that it leaves in w->fault. */
+int lane_reserve(lane *l, work *w);
+/* Follows a lane_reserve that gave 0. Sets w->fault. */
+void lane_execute(lane *l, work *w);
+/* Both, waiting for memory if it must. */
 void lane_run(lane *l, work *w);
 
 #endif

@@ -104,7 +104,7 @@ static int remove_if_stale(const listener *l, fault *f)
     close(probe);
     if (!stale)
         return taken(path, f);
-    log_line("replacing the stale socket %s", path);
+    log_line(LOG_NOTICE, "replacing the stale socket %s", path);
     return unlink(path) == 0 ? 0 : cannot("remove the stale socket", path, f);
 }
 

@@ -1,7 +1,10 @@
 #ifndef DAEMON_LOG_H
 #define DAEMON_LOG_H
 
-/* Writes one line to stderr, with any control characters replaced. */
-void log_line(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#include <syslog.h>
+
+/* Writes one line to stderr, with control characters replaced. `priority` is one of syslog's, and
+ * is shown only to the journal. */
+void log_line(int priority, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 #endif

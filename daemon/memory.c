@@ -1,6 +1,8 @@
 #include "daemon/memory.h"
 
+#include "daemon/estimate.h"
 #include "daemon/host.h"
+#include "daemon/ledger.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,25 +13,36 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
+/* Retired regions are unpinned once the devices have been idle for LULL_MS. Those of devices that
+ * never are must not pile up. Once they take one part in SOON_SHARE of the limit, or of
+ * MOST_REGIONS, they go between two long jobs, and at one in NOW_SHARE they go regardless. */
+enum { LULL_MS = 20, SOON_SHARE = 32, NOW_SHARE = 8, MOST_REGIONS = 65536 };
+
 void memory_init(memory *m, uv_loop_t *loop, engine *e)
 {
     *m = (memory){.loop = loop, .engine = e, .region_limit = host_budget()};
+    uv_timer_init(loop, &m->lull);
+    m->lull.data = m;
 }
 
 static void destroy(uv_work_t *chore)
 {
     resource *r = chore->data;
+    ledger_enter(NULL, estimate_allowance_for_bytes(r->size));
     if (r->place == PLACE_BUFFER) {
         device_free(&r->pool->device, r->slab);
     } else {
         device_unpin(&r->pool->device, r->slab, r->pinned);
         munmap(r->slab.memory, r->slab.bytes);
     }
+    ledger_leave();
 }
 
 static void on_destroyed(uv_work_t *chore, int status UNUSED)
 {
-    free(chore->data);
+    resource *r = chore->data;
+    r->memory->unpinning -= r->pinned > 0;
+    free(r);
 }
 
 static size_t *account_of(resource *r)
@@ -37,9 +50,32 @@ static size_t *account_of(resource *r)
     return r->place == PLACE_BUFFER ? &r->memory->buffer_bytes : &r->memory->region_bytes;
 }
 
+typedef struct charge {
+    quota *quota;
+    size_t amount;
+} charge;
+
+enum { CHARGES = 3 };
+
+static void list_charges(const resource *r, charge list[CHARGES])
+{
+    quota *quotas = r->user->quotas;
+    const bool buffer = r->place == PLACE_BUFFER;
+    quota *on_device = &r->user->stakes[r->pool - r->memory->engine->pools].buffers;
+    list[0] = (charge){&quotas[LIMIT_HANDLES], 1};
+    list[1] = (charge){buffer ? on_device : &quotas[LIMIT_MAPPED], r->size};
+    list[2] =
+        (charge){&quotas[LIMIT_PINNED], !buffer && r->pool->device.backend->pin ? r->size : 0};
+}
+
 static void queue_destroy(resource *r)
 {
+    charge charges[CHARGES];
+    list_charges(r, charges);
+    for (int i = 0; i < CHARGES; i++)
+        charges[i].quota->used -= charges[i].amount;
     *account_of(r) -= r->size;
+    r->memory->unpinning += r->pinned > 0;
     uv_queue_work(r->memory->loop, &r->chore, destroy, on_destroyed);
 }
 
@@ -49,14 +85,30 @@ static void destroy_retired(memory *m)
         SLIST_REMOVE_HEAD(&m->retired, in_retired);
         queue_destroy(r);
     }
-    m->retired_bytes = 0;
+    m->retired_bytes = m->retired_count = 0;
+    uv_timer_stop(&m->lull);
 }
 
-/* A GPU that is never idle must not pile them up without end. */
+static bool retired_exceed(const memory *m, size_t part)
+{
+    return m->retired_bytes > m->region_limit / part || m->retired_count > MOST_REGIONS / part;
+}
+
 void memory_sweep(memory *m)
 {
-    if (engine_device_load(m->engine) == 0 || m->retired_bytes > m->region_limit / 8)
+    m->was_busy = true;
+    if (retired_exceed(m, SOON_SHARE) &&
+        (engine_device_load(m->engine, LENGTH_LONG) == 0 || retired_exceed(m, NOW_SHARE)))
         destroy_retired(m);
+}
+
+static void on_lull(uv_timer_t *lull)
+{
+    memory *m = lull->data;
+    if (!m->was_busy && engine_device_load(m->engine, LENGTH_SHORT) == 0 &&
+        engine_device_load(m->engine, LENGTH_LONG) == 0)
+        destroy_retired(m);
+    m->was_busy = false;
 }
 
 void resource_release(resource *r)
@@ -67,9 +119,12 @@ void resource_release(resource *r)
         queue_destroy(r);
         return;
     }
-    SLIST_INSERT_HEAD(&r->memory->retired, r, in_retired);
-    r->memory->retired_bytes += r->size;
-    memory_sweep(r->memory);
+    memory *m = r->memory;
+    SLIST_INSERT_HEAD(&m->retired, r, in_retired);
+    m->retired_bytes += r->size;
+    if (m->retired_count++ == 0)
+        uv_timer_start(&m->lull, on_lull, LULL_MS, LULL_MS);
+    memory_sweep(m);
 }
 
 static bool is_unfinished(const resource *r)
@@ -80,10 +135,12 @@ static bool is_unfinished(const resource *r)
 static void make_step(uv_work_t *chore)
 {
     resource *r = chore->data;
+    ledger_enter(NULL, estimate_allowance_for_bytes(r->size));
     if (r->place == PLACE_BUFFER)
         r->fault.code = device_alloc(&r->pool->device, r->size, &r->slab, &r->fault);
     else if (is_unfinished(r))
         r->fault.code = device_pin_piece(&r->pool->device, r->slab, &r->pinned, &r->fault);
+    ledger_leave();
 }
 
 /* Each piece of a region queues anew, so that a large one does not hold up other clients. */
@@ -98,6 +155,13 @@ static void on_step(uv_work_t *chore, int status UNUSED)
 
 static int make(const resource *plan, fault *f)
 {
+    charge charges[CHARGES];
+    list_charges(plan, charges);
+    for (int i = 0; i < CHARGES; i++) {
+        if (!quota_has_room(charges[i].quota, charges[i].amount))
+            destroy_retired(plan->memory);
+        TRY(quota_check(charges[i].quota, charges[i].amount, f));
+    }
     resource *r = malloc(sizeof *r);
     if (!r)
         return FAIL(f, EIGMUX_ENOMEM, "the daemon is out of memory");
@@ -105,6 +169,8 @@ static int make(const resource *plan, fault *f)
     r->references = 1;
     r->chore.data = r;
     *account_of(r) += r->size;
+    for (int i = 0; i < CHARGES; i++)
+        charges[i].quota->used += charges[i].amount;
     uv_queue_work(r->memory->loop, &r->chore, make_step, on_step);
     return 0;
 }
@@ -138,7 +204,7 @@ static int admit_region(memory *m, size_t size, fault *f)
     return 0;
 }
 
-int memory_attach(memory *m, int fd, memory_callback on_ready, void *context, fault *f)
+int memory_attach(memory *m, user *u, int fd, memory_callback on_ready, void *context, fault *f)
 {
     size_t size;
     TRY(measure_region(fd, &size, f));
@@ -151,6 +217,7 @@ int memory_attach(memory *m, int fd, memory_callback on_ready, void *context, fa
                                       .pool = &m->engine->pools[0],
                                       .slab = {mapping, size},
                                       .size = size,
+                                      .user = u,
                                       .memory = m,
                                       .on_ready = on_ready,
                                       .context = context},
@@ -160,12 +227,17 @@ int memory_attach(memory *m, int fd, memory_callback on_ready, void *context, fa
     return code;
 }
 
-int memory_alloc(memory *m, pool *on, size_t bytes, memory_callback on_ready, void *context,
-                 fault *f)
+int memory_alloc(memory *m, user *u, pool *on, size_t bytes, memory_callback on_ready,
+                 void *context, fault *f)
 {
+    if (bytes > on->device.total_bytes)
+        return FAIL(f, EIGMUX_ENOMEM,
+                    "the buffer is too big for the device: it needs %zu MiB, of %.0f MiB in all",
+                    mebibytes_needed(bytes), mebibytes(on->device.total_bytes));
     return make(&(resource){.place = PLACE_BUFFER,
                             .pool = on,
                             .size = bytes,
+                            .user = u,
                             .memory = m,
                             .on_ready = on_ready,
                             .context = context},

@@ -3,7 +3,7 @@
 #ifndef DAEMON_MEMORY_H
 #define DAEMON_MEMORY_H
 
-#include "daemon/engine.h"
+#include "daemon/user.h"
 
 typedef struct memory memory;
 
@@ -11,6 +11,7 @@ typedef struct resource {
     int64_t handle; /* first, for session.c's tree */
     place place;    /* PLACE_REGION or PLACE_BUFFER */
     pool *pool;     /* a buffer's device */
+    user *user;
     slab slab;
     size_t size; /* as the client sees it */
     size_t pinned;
@@ -30,9 +31,12 @@ struct memory {
     engine *engine;
     size_t region_limit, region_bytes, buffer_bytes;
     /* Unpinning waits for every running kernel, and stalls all launches meanwhile. So regions
-     * that nobody uses wait here for the GPU to be idle. They count as region_bytes. */
+     * that nobody uses wait here for a good moment. They count as region_bytes. */
     SLIST_HEAD(, resource) retired;
-    size_t retired_bytes;
+    size_t retired_bytes, retired_count;
+    int unpinning; /* regions; no long job may start beside them */
+    uv_timer_t lull;
+    bool was_busy; /* since `lull` last fired */
 };
 
 /* Gets a resource with one reference. If r->fault.code is not 0, it can only be released. */
@@ -41,11 +45,11 @@ typedef void (*memory_callback)(void *context, resource *r);
 void memory_init(memory *m, uv_loop_t *loop, engine *e);
 /* After a result of 0, `on_ready` is called on a later turn of the loop. `fd` stays the caller's.
  */
-int memory_attach(memory *m, int fd, memory_callback on_ready, void *context, fault *f);
-int memory_alloc(memory *m, pool *on, size_t bytes, memory_callback on_ready, void *context,
-                 fault *f);
+int memory_attach(memory *m, user *u, int fd, memory_callback on_ready, void *context, fault *f);
+int memory_alloc(memory *m, user *u, pool *on, size_t bytes, memory_callback on_ready,
+                 void *context, fault *f);
 void resource_release(resource *r);
-/* To be called whenever a job ends. */
+/* To be called whenever a device has handed a job back. */
 void memory_sweep(memory *m);
 
 #endif

@@ -4,9 +4,6 @@
 
 #include "daemon/backend.h"
 
-/* Whether the machine has an NVIDIA GPU, usable or not. */
-bool module_sees_gpu(void);
-
 /* Loads and starts "cuda", "cusolver", "cpu" or the module at a path. It is never unloaded. */
 int module_start(const char *name, const backend **loaded, backend_capacity *capacity, fault *f);
 

@@ -8,11 +8,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-enum { EXIT_USAGE = 2 };
+enum { EXIT_USAGE = 2, DEFAULT_WATCHDOG_SECONDS = 30 };
 
 static const char usage[] =
     "Usage: eigmuxd [--socket PATH] [--backend auto|cuda|cusolver|cpu] [--devices LIST]\n"
+    "               [--limit NAME=NUMBER]... [--watchdog SECONDS]\n"
     "Serves eigenproblems and vector adds on a Unix socket, in the foreground.\n"
     "\n"
     "  --socket PATH   where to listen; by default the socket that systemd passes,\n"
@@ -24,11 +26,17 @@ static const char usage[] =
     "                  every job on the GPU, and every solve by cuSOLVER\n"
     "  --backend cpu   every job on the CPU, with LAPACK\n"
     "  --devices LIST  CUDA's numbers of the GPUs to use, such as 0,2; by default all\n"
+    "  --limit NAME=NUMBER\n"
+    "                  what each user may hold: connections, jobs, descriptors or\n"
+    "                  handles; or bytes, such as 8G, of messages, mapped, pinned or device\n"
+    "  --watchdog SECONDS\n"
+    "                  restart the serving process when it has been frozen, or a job\n"
+    "                  overdue, for this long; 30 by default, and 0 for never\n"
     "  --help, --version\n";
 
 static _Noreturn void refuse(const char *problem, const char *text)
 {
-    log_line("%s \"%s\"; see eigmuxd --help", problem, text);
+    log_line(LOG_ERR, "%s \"%s\"; see eigmuxd --help", problem, text);
     exit(EXIT_USAGE);
 }
 
@@ -58,18 +66,34 @@ static const char *parse_backend(const char *name)
     return name;
 }
 
+static double parse_watchdog(const char *text)
+{
+    char *end;
+    const double seconds = strtod(text, &end);
+    if (end == text || *end || !(seconds == 0 || (seconds >= 0.1 && seconds <= 1e6)))
+        refuse("--watchdog takes 0, or seconds from 0.1 to a million, not", text);
+    return seconds;
+}
+
+uint64_t options_tick_ms(const options *o)
+{
+    return o->watchdog > 0 ? MIN((uint64_t)(o->watchdog * 1000 / 8), (uint64_t)1000) : 1000;
+}
+
 void options_parse(options *o, int argc, char **argv)
 {
     static const struct option known[] = {
         {"socket", required_argument, NULL, 's'},
         {"backend", required_argument, NULL, 'b'},
         {"devices", required_argument, NULL, 'd'},
+        {"limit", required_argument, NULL, 'l'},
+        {"watchdog", required_argument, NULL, 'w'},
         {&OPTION_SERVING[2], no_argument, NULL, 'S'},
         {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, 'v'},
         {0},
     };
-    *o = (options){.backend = "auto"};
+    *o = (options){.backend = "auto", .watchdog = DEFAULT_WATCHDOG_SECONDS};
     for (int letter; (letter = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
         switch (letter) {
         case 's':
@@ -80,6 +104,13 @@ void options_parse(options *o, int argc, char **argv)
             break;
         case 'd':
             parse_devices(o, optarg);
+            break;
+        case 'l':
+            if (!limit_parse(optarg, o->limits))
+                refuse("--limit takes a limit's name, = and a positive number, not", optarg);
+            break;
+        case 'w':
+            o->watchdog = parse_watchdog(optarg);
             break;
         case 'S':
             o->serving = true;

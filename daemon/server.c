@@ -1,5 +1,7 @@
 #include "daemon/server.h"
 
+#include "daemon/estimate.h"
+#include "daemon/lifeline.h"
 #include "daemon/log.h"
 #include "daemon/service.h"
 
@@ -12,9 +14,8 @@
 #include <unistd.h>
 
 enum {
-    TICK_MS = 1000,
-    QUIET_TICKS = 30, /* with no job, after which workspaces go back to the device */
-    GRACE_TICKS = 2,  /* for clients to read their last replies */
+    QUIET_SECONDS = 30, /* after which a workspace that no job has needed goes back */
+    GRACE_MS = 2000,    /* for clients to read their last replies */
 };
 
 typedef struct server {
@@ -25,8 +26,8 @@ typedef struct server {
     uv_timer_t clock;
     uv_check_t end_of_turn;
     uv_work_t trim;
-    int64_t jobs_seen;
-    int quiet_ticks;
+    uint64_t drained_ms;
+    ledger *ledger;
     bool trimming, stopping;
 } server;
 
@@ -37,7 +38,7 @@ static void on_listener(uv_poll_t *listener, int status UNUSED, int events UNUSE
     if (fd >= 0) {
         service_accept(&s->service, fd);
     } else if (errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ENOBUFS) {
-        log_line("new clients must wait: %s", strerror(errno));
+        log_line(LOG_WARNING, "new clients must wait: %s", strerror(errno));
         uv_poll_stop(listener); /* until the next tick */
     }
 }
@@ -46,7 +47,8 @@ static int load(const server *s)
 {
     int jobs = 0;
     for (int i = 0; i < s->service.engine.pool_count; i++)
-        jobs += s->service.engine.pools[i].load;
+        for (int of = 0; of < LENGTHS; of++)
+            jobs += s->service.engine.pools[i].load[of];
     return jobs;
 }
 
@@ -58,28 +60,32 @@ static void for_each_connection(server *s, void (*visit)(connection *c))
     }
 }
 
-/* The oldest job stands for all, so that a deep queue does not flood its client. */
+/* The oldest request stands for all, so that a deep queue does not flood its client. */
 static void report_progress(connection *c)
 {
     ticket *oldest = NULL;
     for (ticket *t = LIST_FIRST(&c->tickets); t; t = LIST_NEXT(t, in_connection))
-        if (method_is_job(t->method))
-            oldest = t;
+        oldest = t;
     if (!oldest)
         return;
-    request progress;
-    request_init(&progress, METHOD_PROGRESS);
-    progress.id = oldest->id;
-    snprintf(progress.stage, sizeof progress.stage, "%s", job_stage(oldest));
-    connection_notify(c, &progress);
-    connection_flush(c);
+    request notification;
+    request_init(&notification, METHOD_PROGRESS);
+    notification.id = oldest->id;
+    snprintf(notification.stage, sizeof notification.stage, "running");
+    if (method_is_job(oldest->method))
+        job_describe(oldest, &notification);
+    connection_notify(c, &notification);
 }
 
 static void trim(uv_work_t *chore)
 {
     engine *e = &((server *)chore->data)->service.engine;
-    for (int i = 0; i < e->pool_count; i++)
-        device_trim(&e->pools[i].device);
+    for (int i = 0; i < e->pool_count; i++) {
+        device *d = &e->pools[i].device;
+        ledger_enter(NULL, estimate_allowance_for_bytes(d->workspace_bytes));
+        device_trim(d, vigil_now() - QUIET_SECONDS);
+        ledger_leave();
+    }
 }
 
 static void on_trimmed(uv_work_t *chore, int status UNUSED)
@@ -90,18 +96,17 @@ static void on_trimmed(uv_work_t *chore, int status UNUSED)
 static void on_tick(uv_timer_t *clock)
 {
     server *s = clock->loop->data;
+    s->ledger->heartbeat++;
     for_each_connection(s, report_progress);
-    const bool quiet = load(s) == 0 && s->jobs_seen == s->service.status.jobs_done;
-    s->jobs_seen = s->service.status.jobs_done;
-    s->quiet_ticks = quiet ? s->quiet_ticks + (s->quiet_ticks <= QUIET_TICKS) : 0;
     if (s->stopping) {
-        if (s->quiet_ticks >= GRACE_TICKS)
+        s->drained_ms = load(s) == 0 ? s->drained_ms + uv_timer_get_repeat(clock) : 0;
+        if (s->drained_ms >= GRACE_MS)
             for_each_connection(s, connection_close);
         return;
     }
     if (!uv_is_active((uv_handle_t *)&s->listener))
         uv_poll_start(&s->listener, UV_READABLE, on_listener);
-    if (s->quiet_ticks == QUIET_TICKS && !s->trimming) {
+    if (!s->trimming) {
         s->trimming = true;
         uv_queue_work(&s->loop, &s->trim, trim, on_trimmed);
     }
@@ -116,7 +121,7 @@ static void let_go(uv_handle_t *handle, void *unused UNUSED)
 static void end_if_drained(uv_check_t *end_of_turn)
 {
     server *s = end_of_turn->loop->data;
-    if (LIST_EMPTY(&s->service.connections) && load(s) == 0)
+    if (s->service.status.connections == 0 && load(s) == 0)
         uv_walk(&s->loop, let_go, NULL);
 }
 
@@ -125,10 +130,9 @@ static void stop(server *s)
     if (s->stopping)
         return;
     s->stopping = true;
-    s->quiet_ticks = 0;
     uv_poll_stop(&s->listener);
     uv_poll_stop(&s->lifeline);
-    for_each_connection(s, connection_drain);
+    for_each_connection(s, connection_dismiss);
     uv_check_start(&s->end_of_turn, end_if_drained);
 }
 
@@ -140,7 +144,7 @@ static void on_signal(uv_signal_t *handle, int signal_number UNUSED)
 /* The socket is closed at once, so that a new daemon sees it as stale. */
 static void on_lifeline(uv_poll_t *lifeline, int status UNUSED, int events UNUSED)
 {
-    log_line("the supervisor has gone, so the serving process stops");
+    log_line(LOG_ERR, "the supervisor has gone, so the serving process stops");
     stop(lifeline->loop->data);
     close(SERVER_LISTENER_FD);
 }
@@ -164,11 +168,16 @@ static void prepare_process(void)
 static int start(server *s, const options *o, fault *f)
 {
     if (uv_loop_init(&s->loop) != 0 ||
-        uv_poll_init(&s->loop, &s->listener, SERVER_LISTENER_FD) != 0 ||
-        uv_poll_init(&s->loop, &s->lifeline, SERVER_LIFELINE_FD) != 0)
+        uv_poll_init(&s->loop, &s->listener, SERVER_LISTENER_FD) != 0)
         return FAIL(f, EIGMUX_EINVAL, "only eigmuxd itself can start " OPTION_SERVING);
     s->loop.data = s->trim.data = s;
-    TRY(service_start(&s->service, &s->loop, o, f));
+    TRY(ledger_inherit(SERVER_LEDGER_FD, &s->ledger, f));
+    TRY(service_start(&s->service, &s->loop, o, s->ledger, f));
+    lifeline_await_turn();
+    ledger_review(s->ledger, vigil_now());
+    s->service.status.restarts = s->ledger->restarts;
+    if (uv_poll_init(&s->loop, &s->lifeline, SERVER_LIFELINE_FD) != 0)
+        return FAIL(f, EIGMUX_ENOMEM, "cannot watch the supervisor");
 
     for (int i = 0; i < 2; i++) {
         uv_signal_init(&s->loop, &s->signals[i]);
@@ -176,10 +185,9 @@ static int start(server *s, const options *o, fault *f)
     }
     uv_check_init(&s->loop, &s->end_of_turn);
     uv_timer_init(&s->loop, &s->clock);
-    uv_timer_start(&s->clock, on_tick, TICK_MS, TICK_MS);
+    uv_timer_start(&s->clock, on_tick, options_tick_ms(o), options_tick_ms(o));
     uv_poll_start(&s->listener, UV_READABLE, on_listener);
     uv_poll_start(&s->lifeline, UV_READABLE, on_lifeline);
-    send(SERVER_LIFELINE_FD, "", 1, MSG_NOSIGNAL);
     return 0;
 }
 
@@ -192,7 +200,7 @@ int server_run(const options *o)
     if (code == 0)
         uv_run(&s.loop, UV_RUN_DEFAULT);
     else
-        log_line("cannot serve: %s", f.message);
+        log_line(LOG_ERR, "cannot serve: %s", f.message);
     engine_stop(&s.service.engine);
     return code == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

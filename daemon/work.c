@@ -43,6 +43,9 @@ int work_prepare(work *w, const view placed[SLOTS], fault *f)
 
     w->fault.code = 0;
     w->task = (task){.request = r, .info = (int32_t *)(payload + w->info_at)};
+    w->progress.stage = NULL;
+    w->progress.percent = 0;
+    w->task.progress = &w->progress;
     w->task.found = w->task.info + work_problems(w);
     for (int slot = 0; slot < SLOTS; slot++) {
         const operand *o = &r->arrays[slot];

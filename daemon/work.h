@@ -3,6 +3,8 @@
 #define DAEMON_WORK_H
 
 #include "daemon/backend.h"
+#include "daemon/blame.h"
+#include "daemon/scheduler.h"
 #include "proto/spool.h"
 #include "proto/wire.h"
 
@@ -14,14 +16,16 @@
 typedef struct work {
     request request;
     task task;
+    progress progress;
     /* The inline inputs, then the inline outputs, then `info`, then `found`. */
     spool payload;
     size_t outputs_at, info_at;
-    uint64_t expires_ns; /* 0: never. It is not started after that. */
-    fault fault;         /* its code is 0 if each problem's `info` is set */
+    double expires; /* on the clock of vigil_now; 0: never. It is not started after that. */
+    fault fault;    /* its code is 0 if each problem's `info` is set */
 
-    TAILQ_ENTRY(work) in_pool;
-    bool queued;
+    bid bid;
+    mark mark;
+    TAILQ_ENTRY(work) in_list;
 } work;
 
 TAILQ_HEAD(work_list, work);

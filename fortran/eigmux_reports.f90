@@ -21,6 +21,7 @@ module eigmux_reports
         integer(c_int64_t) :: threads_per_multiprocessor = 0, threads_per_block = 0
         integer(c_int64_t) :: total_bytes = 0, free_bytes = 0
         integer(c_int64_t) :: max_grid(3) = 0, max_block(3) = 0
+        integer(c_int64_t) :: busy_ns = 0, jobs_done = 0, jobs_running = 0, jobs_queued = 0
     end type
 
     type :: eigmux_route_count
@@ -37,6 +38,7 @@ module eigmux_reports
         integer(c_int64_t) :: devices = 0, connections = 0
         integer(c_int64_t) :: jobs_done = 0, jobs_failed = 0, jobs_running = 0, jobs_queued = 0
         integer(c_int64_t) :: region_bytes = 0, buffer_bytes = 0
+        integer(c_int64_t) :: workspace_bytes = 0, latency_ns = 0, restarts = 0
         integer(c_int64_t) :: route_count = 0
         type(eigmux_route_count) :: routes(EIGMUX_MAX_ROUTES)
     end type

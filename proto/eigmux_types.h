@@ -43,6 +43,8 @@ typedef struct eigmux_device_info {
     int64_t threads_per_multiprocessor, threads_per_block;
     int64_t total_bytes, free_bytes;
     int64_t max_grid[3], max_block[3];
+    int64_t busy_ns; /* time with a job running, since the serving process started */
+    int64_t jobs_done, jobs_running, jobs_queued;
 } eigmux_device_info;
 
 typedef struct eigmux_route_count {
@@ -63,8 +65,21 @@ typedef struct eigmux_status_info {
     int64_t jobs_failed; /* those of jobs_done whose result was not 0 */
     int64_t jobs_running, jobs_queued;
     int64_t region_bytes, buffer_bytes; /* clients' shared memory and device buffers */
+    int64_t workspace_bytes;            /* what the daemon keeps for running jobs */
+    int64_t latency_ns;                 /* from arrival to reply, summed over jobs_done */
+    int64_t restarts;                   /* serving processes that this daemon has replaced */
     int64_t route_count;
     eigmux_route_count routes[EIGMUX_MAX_ROUTES]; /* jobs_done, by route */
 } eigmux_status_info;
+
+/* A process that is connected. The counts are as in eigmux_status_info, and are its own. */
+typedef struct eigmux_client_info {
+    size_t size; /* the caller sets it to sizeof(eigmux_client_info) */
+    int64_t id;  /* not used twice by one serving process */
+    int64_t pid, uid, connections;
+    int64_t jobs_done, jobs_failed, jobs_running, jobs_queued;
+    int64_t latency_ns;
+    int64_t region_bytes, buffer_bytes;
+} eigmux_client_info;
 
 #endif

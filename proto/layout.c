@@ -77,6 +77,23 @@ bool layout_overlap(view one, const shape *one_shape, view other, const shape *o
     return false;
 }
 
+bool layout_crosses(view one, const shape *one_shape, view other, const shape *other_shape)
+{
+    if ((uintptr_t)one.data > (uintptr_t)other.data)
+        return layout_crosses(other, other_shape, one, one_shape);
+    const size_t step = (size_t)one.stride * one_shape->element;
+    if (step == 0 || step != (size_t)other.stride * other_shape->element)
+        return layout_overlap(one, one_shape, other, other_shape);
+    /* The first member of `other` can touch only two of `one`, and the rest lie alike. */
+    shape early = *one_shape, late = *other_shape;
+    early.count = late.count = 1;
+    const int64_t below = (int64_t)(((uintptr_t)other.data - (uintptr_t)one.data) / step);
+    for (int64_t member = MAX(below, 1); member < MIN(below + 2, one_shape->count); member++)
+        if (layout_overlap(view_member(one, early.element, member), &early, other, &late))
+            return true;
+    return false;
+}
+
 static char *element_at(view v, const shape *s, int64_t member, int64_t column, int64_t row)
 {
     return v.data + (size_t)(member * v.stride + column * v.ld + row) * s->element;

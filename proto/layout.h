@@ -62,6 +62,9 @@ size_t layout_extent(const shape *s, int64_t ld, int64_t stride);
 /* Whether two arrays share a byte of their `part`s. Each has an extent, and its own columns and
  * members lie apart. */
 bool layout_overlap(view one, const shape *one_shape, view other, const shape *other_shape);
+/* Whether a member of one batch shares a byte with a different member of another as long. Any
+ * overlap counts where their members are not equally far apart. */
+bool layout_crosses(view one, const shape *one_shape, view other, const shape *other_shape);
 
 void layout_copy(view to, view from, const shape *s);
 /* Copies only the elements whose index in the packed layout is in [begin, end). */

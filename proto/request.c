@@ -187,10 +187,25 @@ static int check_outputs_apart(const request *r, const view arrays[SLOTS], fault
     return 0;
 }
 
+static int check_members_apart(const request *r, const view arrays[SLOTS], fault *f)
+{
+    for (int in = 0; request_members(r) > 1 && in < SLOT_FIRST_OUTPUT; in++) {
+        for (int out = SLOT_FIRST_OUTPUT; arrays[in].data && out < SLOTS; out++) {
+            const shape in_shape = request_shape(r, in), out_shape = request_shape(r, out);
+            if (arrays[out].data && layout_crosses(arrays[in], &in_shape, arrays[out], &out_shape))
+                return FAIL(f, EIGMUX_EINVAL, "%s overlaps %s of another member of the batch",
+                            request_slot_name(r, out), request_slot_name(r, in));
+        }
+    }
+    return 0;
+}
+
 int request_check_overlap(const request *r, const view arrays[SLOTS], fault *f)
 {
-    if (r->method == METHOD_SOLVE)
-        return check_outputs_apart(r, arrays, f);
+    if (r->method == METHOD_SOLVE) {
+        TRY(check_outputs_apart(r, arrays, f));
+        return check_members_apart(r, arrays, f);
+    }
     if (!arrays[SLOT_C].data)
         return 0;
     const uintptr_t output = (uintptr_t)arrays[SLOT_C].data;

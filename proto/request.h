@@ -11,6 +11,7 @@ typedef enum method {
     METHOD_HELLO,
     METHOD_STATUS,
     METHOD_DEVICES,
+    METHOD_CLIENTS,
     METHOD_ATTACH,
     METHOD_DETACH,
     METHOD_ALLOC,
@@ -20,6 +21,7 @@ typedef enum method {
     METHOD_SOLVE,
     METHOD_CANCEL,   /* a notification to the daemon */
     METHOD_PROGRESS, /* a notification from it */
+    METHOD_CLOSING,  /* likewise */
     METHODS
 } method;
 
@@ -64,13 +66,15 @@ typedef struct request {
     double vl, vu;
     int64_t device; /* UNSET: any */
     double deadline;
+    int64_t tag; /* the same each time that a job is sent */
     operand arrays[SLOTS];
 
     int64_t version;
     span session;
     int64_t handle; /* to detach or free */
-    int64_t id;     /* of the request that a notification is about */
+    int64_t id;     /* of the request that a notification is about, or the last client listed */
     char stage[EIGMUX_NAME_BYTES];
+    int64_t percent;
 } request;
 
 /* Sets every parameter to its default. */
@@ -106,8 +110,9 @@ int request_check(request *r, fault *f);
 shape request_shape(const request *r, int slot);
 size_t request_extent(const request *r, int slot);
 const char *request_slot_name(const request *r, int slot);
-/* Refuses a solve whose outputs overlap, and an add or a copy whose output overlaps an input
- * without being that input. Only arrays that have `data` are compared. */
+/* Refuses a solve whose outputs overlap each other or another member's input, and an add or a
+ * copy whose output overlaps an input without being that input. Only arrays that have `data` are
+ * compared. */
 int request_check_overlap(const request *r, const view arrays[SLOTS], fault *f);
 /* Holds an array to the `size` bytes of its region or buffer. */
 int request_check_bounds(const request *r, int slot, size_t size, fault *f);

@@ -78,23 +78,43 @@ static bool unpack_output(const msgpack_object *in, const field *self, void *val
     return true;
 }
 
-/* The field is a whole device_list. */
+/* The field is an array of structs, each of `size` bytes, that directly follows its count. */
+static void pack_list(msgpack_packer *out, const field *self, const char *array, size_t size)
+{
+    const size_t count = (size_t)((const int64_t *)array)[-1];
+    msgpack_pack_array(out, count);
+    for (size_t i = 0; i < count; i++)
+        codec_map.pack(out, self, array + i * size);
+}
+
+static bool unpack_list(const msgpack_object *in, const field *self, char *array, size_t size,
+                        fault *f)
+{
+    bool ok = in->type == MSGPACK_OBJECT_ARRAY && in->via.array.size <= self->size / size;
+    for (size_t i = 0; ok && i < in->via.array.size; i++)
+        ok = codec_map.unpack(&in->via.array.ptr[i], self, array + i * size, f);
+    ((int64_t *)array)[-1] = ok ? in->via.array.size : 0;
+    return ok;
+}
+
 static void pack_devices(msgpack_packer *out, const field *self, const void *value)
 {
-    const device_list *list = value;
-    msgpack_pack_array(out, (size_t)list->count);
-    for (int64_t i = 0; i < list->count; i++)
-        codec_map.pack(out, self, &list->devices[i]);
+    pack_list(out, self, value, sizeof(eigmux_device_info));
 }
 
 static bool unpack_devices(const msgpack_object *in, const field *self, void *value, fault *f)
 {
-    device_list *list = value;
-    bool ok = in->type == MSGPACK_OBJECT_ARRAY && in->via.array.size <= WIRE_DEVICES;
-    for (list->count = 0; ok && list->count < in->via.array.size; list->count++)
-        ok =
-            codec_map.unpack(&in->via.array.ptr[list->count], self, &list->devices[list->count], f);
-    return ok;
+    return unpack_list(in, self, value, sizeof(eigmux_device_info), f);
+}
+
+static void pack_clients(msgpack_packer *out, const field *self, const void *value)
+{
+    pack_list(out, self, value, sizeof(eigmux_client_info));
+}
+
+static bool unpack_clients(const msgpack_object *in, const field *self, void *value, fault *f)
+{
+    return unpack_list(in, self, value, sizeof(eigmux_client_info), f);
 }
 
 /* The field is a whole eigmux_status_info. */
@@ -128,11 +148,13 @@ static const kind input = {"a bin, or a map with either \"region\" or \"buffer\"
 static const kind output = {"true, or a map with either \"region\" or \"buffer\"", pack_operand,
                             unpack_output};
 static const kind devices = {"a list of devices", pack_devices, unpack_devices};
+static const kind clients = {"a list of clients", pack_clients, unpack_clients};
 static const kind routes = {"a map of counts", pack_routes, unpack_routes};
 
 /* clang-format off */
 #define NAMED(kind, type, member) FIELD(#member, kind, type, member)
-#define JOB_FIELDS NAMED(codec_integer, request, device), NAMED(codec_real, request, deadline)
+#define JOB_FIELDS NAMED(codec_integer, request, device), NAMED(codec_real, request, deadline), \
+    NAMED(codec_integer, request, tag)
 
 static const field nothing[] = {{0}};
 
@@ -163,6 +185,7 @@ static const field limit_fields[] = {
 static const field hello_result[] = {
     NAMED(codec_integer, greeting, version),
     NAMED(codec_integer, greeting, epoch),
+    NAMED(codec_real, greeting, silence),
     NAMED(codec_text, greeting, backend),
     NESTED("features", codec_map, greeting, features, feature_fields),
     NESTED("limits", codec_map, greeting, limits, limit_fields),
@@ -183,6 +206,9 @@ static const field status_result[] = {
     NAMED(codec_integer, eigmux_status_info, jobs_queued),
     NAMED(codec_integer, eigmux_status_info, region_bytes),
     NAMED(codec_integer, eigmux_status_info, buffer_bytes),
+    NAMED(codec_integer, eigmux_status_info, workspace_bytes),
+    NAMED(codec_integer, eigmux_status_info, latency_ns),
+    NAMED(codec_integer, eigmux_status_info, restarts),
     {.name = "routes", .kind = &routes},
     {0},
 };
@@ -198,10 +224,34 @@ static const field device_fields[] = {
     NAMED(codec_integer, eigmux_device_info, free_bytes),
     NAMED(codec_integers, eigmux_device_info, max_grid),
     NAMED(codec_integers, eigmux_device_info, max_block),
+    NAMED(codec_integer, eigmux_device_info, busy_ns),
+    NAMED(codec_integer, eigmux_device_info, jobs_done),
+    NAMED(codec_integer, eigmux_device_info, jobs_running),
+    NAMED(codec_integer, eigmux_device_info, jobs_queued),
     {0},
 };
 static const field devices_result[] = {
-    {.name = "devices", .kind = &devices, .inner = device_fields},
+    NESTED("devices", devices, device_list, devices, device_fields),
+    {0},
+};
+
+static const field clients_parameters[] = {FIELD("after", codec_integer, request, id), {0}};
+static const field client_fields[] = {
+    NAMED(codec_integer, eigmux_client_info, id),
+    NAMED(codec_integer, eigmux_client_info, pid),
+    NAMED(codec_integer, eigmux_client_info, uid),
+    NAMED(codec_integer, eigmux_client_info, connections),
+    NAMED(codec_integer, eigmux_client_info, jobs_done),
+    NAMED(codec_integer, eigmux_client_info, jobs_failed),
+    NAMED(codec_integer, eigmux_client_info, jobs_running),
+    NAMED(codec_integer, eigmux_client_info, jobs_queued),
+    NAMED(codec_integer, eigmux_client_info, latency_ns),
+    NAMED(codec_integer, eigmux_client_info, region_bytes),
+    NAMED(codec_integer, eigmux_client_info, buffer_bytes),
+    {0},
+};
+static const field clients_result[] = {
+    NESTED("clients", clients, client_list, clients, client_fields),
     {0},
 };
 
@@ -273,6 +323,7 @@ static const field cancel_parameters[] = {NAMED(codec_integer, request, id), {0}
 static const field progress_parameters[] = {
     NAMED(codec_integer, request, id),
     NAMED(codec_text, request, stage),
+    NAMED(codec_integer, request, percent),
     {0},
 };
 
@@ -288,6 +339,7 @@ const schema schemas[METHODS] = {
     [METHOD_HELLO] = {"hello", hello_parameters, hello_result},
     [METHOD_STATUS] = {"status", nothing, status_result},
     [METHOD_DEVICES] = {"devices", nothing, devices_result},
+    [METHOD_CLIENTS] = {"clients", clients_parameters, clients_result},
     [METHOD_ATTACH] = {"attach", nothing, attach_result},
     [METHOD_DETACH] = {"detach", detach_parameters, nothing},
     [METHOD_ALLOC] = {"alloc", alloc_parameters, alloc_result},
@@ -297,4 +349,5 @@ const schema schemas[METHODS] = {
     [METHOD_SOLVE] = {"solve", solve_parameters, solve_result},
     [METHOD_CANCEL] = {"cancel", cancel_parameters, NULL},
     [METHOD_PROGRESS] = {"progress", progress_parameters, NULL},
+    [METHOD_CLOSING] = {"closing", nothing, NULL},
 };

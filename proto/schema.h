@@ -8,6 +8,7 @@
 /* The result of `hello`. */
 typedef struct greeting {
     int64_t version, epoch;
+    double silence;
     char backend[EIGMUX_NAME_BYTES];
     struct features {
         bool batch, standard, subset, progress, ready;
@@ -24,6 +25,12 @@ typedef struct device_list {
     int64_t count;
     eigmux_device_info devices[WIRE_DEVICES];
 } device_list;
+
+/* The result of `clients`. */
+typedef struct client_list {
+    int64_t count;
+    eigmux_client_info clients[WIRE_CLIENTS];
+} client_list;
 
 /* The result of `attach` and `alloc`. */
 typedef struct grant {

@@ -12,6 +12,7 @@ enum {
     WIRE_MESSAGE_DEPTH = 8,
     WIRE_BATCH_COUNT = 1 << 24,
     WIRE_DEVICES = 64,
+    WIRE_CLIENTS = 128, /* in one reply */
     WIRE_SESSION_BYTES = 16,
 };
 

@@ -1,4 +1,4 @@
-/* The CPU as one device: a lane for each core, and host memory for its buffers. */
+/* The CPU as one device: about a lane for each core, and host memory for its buffers. */
 #include "daemon/cpu/cpu.h"
 #include "daemon/host.h"
 
@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 /* The kernel grants more memory than it has, so the back end keeps its own count. */
@@ -31,7 +32,9 @@ static int start(backend_capacity *capacity, fault *f UNUSED)
                 : (int)sysconf(_SC_NPROCESSORS_ONLN);
     budget = host_budget();
     const bool exclusive = lapack_is_exclusive();
-    *capacity = (backend_capacity){1, exclusive ? 1 : cores, exclusive};
+    /* The scheduler keeps a lane in eight from long jobs, which should still have every core. */
+    const int lanes = exclusive ? 1 : cores + howmany(cores, 7);
+    *capacity = (backend_capacity){.devices = 1, .lanes = lanes, .exclusive = exclusive};
     return 0;
 }
 

@@ -21,8 +21,13 @@ class Problem(c.Structure):
         *((name, Array) for name in ("a", "b", "w", "vectors", "factor")),
         *((name, c.c_int64) for name in ("il", "iu")),
         *((name, c.c_double) for name in ("vl", "vu", "deadline")),
-        *((name, c.c_void_p) for name in ("info", "found")),
+        *((name, c.c_void_p) for name in ("info", "found", "on_progress", "context")),
     ]
+
+
+class Client(c.Structure):
+    _fields_ = [(name, c.c_int64) for name in ("size", "id", "pid", "uid", "connections")]
+    _fields_ += [("counts", c.c_int64 * 7)]
 
 
 lib = c.CDLL(str(BUILD / "lib/libeigmux.so"))

@@ -1,5 +1,6 @@
 """A client that speaks docs/protocol.md itself, and the names that eigmux.h gives to statuses."""
 
+import contextlib
 import fcntl
 import mmap
 import os
@@ -9,11 +10,13 @@ from types import SimpleNamespace
 
 import msgpack
 import numpy as np
+import pytest
 import scipy.linalg
 from support.daemon import ROOT
 
 _HEADER = (ROOT / "proto/eigmux_types.h").read_text()
 E = SimpleNamespace(**{name: int(code) for name, code in re.findall(r"_E(\w+) = (-\d+)", _HEADER)})
+ALICE, BOB = 60001, 60002  # users that need not exist
 
 
 def pencil(n, seed=0):
@@ -41,11 +44,39 @@ def memfd(size, seals=fcntl.F_SEAL_SHRINK):
     return fd
 
 
+@contextlib.contextmanager
+def acting_as(uid, path, mode=0o666):
+    """Opens the socket's folder, gives the socket a mode, and is that user during the block."""
+    if uid is None:
+        yield
+        return
+    if os.geteuid() != 0:
+        pytest.skip("needs root, to connect as another user")
+    os.chmod(os.path.dirname(path), 0o755)
+    os.chmod(path, mode)
+    os.seteuid(uid)
+    try:
+        yield
+    finally:
+        os.seteuid(0)
+
+
+def status_of(daemon):
+    with Wire(daemon.socket) as wire:
+        return wire.call("status")
+
+
+def assert_solves(wire):
+    problem, values = inline(5)
+    assert_values(wire.call("solve", **problem)["w"], values)
+
+
 class Wire:
-    def __init__(self, path):
+    def __init__(self, path, uid=None):
         self.socket = socket.socket(socket.AF_UNIX)
         self.socket.settimeout(60)
-        self.socket.connect(str(path))
+        with acting_as(uid, path):
+            self.socket.connect(str(path))
         self.unpacker = msgpack.Unpacker(max_buffer_size=1 << 28)
         self.last_id = 0
         self.replies = {}
@@ -58,12 +89,14 @@ class Wire:
 
     def send(self, method, fds=(), **parameters):
         self.last_id += 1
-        data = msgpack.packb([0, self.last_id, method, [parameters]])
+        self.send_bytes(msgpack.packb([0, self.last_id, method, [parameters]]), fds)
+        return self.last_id
+
+    def send_bytes(self, data, fds=()):
         if fds:
             socket.send_fds(self.socket, [data], fds)
         else:
             self.socket.sendall(data)
-        return self.last_id
 
     def notify(self, method, **parameters):
         self.socket.sendall(msgpack.packb([2, method, [parameters]]))
@@ -101,6 +134,11 @@ class Wire:
         error, result = self.reply(request)
         assert error and result is None, result
         assert error["code"] == code and words in error["message"], error
+
+    def assert_turned_away(self, code, words):
+        """Awaits an error that belongs to no request, and then the end."""
+        self.assert_error(None, code, words)
+        assert self.receive() is None
 
     def attach(self, size):
         """A new region's handle, and its doubles."""

@@ -1,12 +1,14 @@
 """Queues, devices and memory, on test devices whose jobs can be held."""
 
+import os
+import re
 import socket
 import threading
 import time
 
 import pytest
 from support.daemon import Daemon, FaultyDaemon, wait_until
-from support.wire import E, Wire, assert_values, inline
+from support.wire import ALICE, BOB, E, Wire, assert_solves, assert_values, inline, memfd
 
 PROBLEM, VALUES = inline(5)
 
@@ -15,6 +17,13 @@ PROBLEM, VALUES = inline(5)
 def wire(faulty):
     with Wire(faulty.socket) as connection:
         yield connection
+
+
+@pytest.fixture
+def roomy():
+    """Test devices that can each run three long jobs at once."""
+    with FaultyDaemon(env={"FAULTY_LANES": "4"}) as daemon, Wire(daemon.socket) as connection:
+        yield daemon, connection
 
 
 def fill_lanes(faulty, wire):
@@ -55,7 +64,7 @@ def test_queued_jobs_can_be_canceled_or_expire_and_running_ones_finish(faulty, w
     late = wire.send("solve", **PROBLEM, device=0, deadline=0.001)
     status = wire.call("status")
     assert (status["jobs_running"], status["jobs_queued"]) == (2, 2)
-    assert wire.receive() == [2, "progress", [{"id": running[0], "stage": "running"}]]
+    assert wire.receive() == [2, "progress", [{"id": running[0], "stage": "held", "percent": 40}]]
     wire.notify("cancel", id=canceled)
     wire.notify("cancel", id=running[0])
     wire.assert_error(canceled, E.CANCELED, "canceled")
@@ -93,9 +102,55 @@ def test_unpinning_waits_for_an_idle_device(faulty, wire):
     wait_until(lambda: "unpin" in faulty.log())
 
 
+def test_a_long_job_waits_for_unpinning_and_a_short_one_does_not(faulty, wire):
+    region, _ = wire.attach(8 * 300**2)
+    faulty.switch("hold-unpin")
+    wire.call("detach", region=wire.attach(4096)[0])
+    wait_until(lambda: "unpin" in faulty.log())
+    long = wire.send("solve", n=300, a={"region": region}, vectors=False)
+    assert_solves(wire)
+    assert wire.call("status")["jobs_queued"] == faulty.log().count("faulty: solve") == 1
+    faulty.switch("hold-unpin", on=False)
+    assert wire.result(long)["w"] == bytes(8 * 300)
+
+
+def test_regions_do_not_pile_up_on_a_device_that_is_never_idle(faulty, wire):
+    fill_lanes(faulty, wire)
+    fd = memfd(wire.call("hello")["limits"]["region_bytes"] // 30)
+    wire.call("detach", **wire.call("attach", fds=[fd]))
+    os.close(fd)
+    wait_until(lambda: "unpin" in faulty.log())
+
+
+def test_free_is_answered_once_the_memory_is_back(faulty, wire):
+    buffer = wire.call("alloc", bytes=60 << 20)
+    faulty.switch("hold-free")
+    request = wire.send("free", **buffer)
+    wire.call("status")
+    assert request not in wire.replies
+    faulty.switch("hold-free", on=False)
+    assert wire.result(request) == {}
+
+
+def test_another_user_s_job_passes_a_long_queue():
+    with (
+        FaultyDaemon(env={"FAULTY_LANES": "1"}) as faulty,
+        Wire(faulty.socket, ALICE) as busy,
+        Wire(faulty.socket, BOB) as other,
+    ):
+        faulty.switch("hold")
+        queue = [busy.send("solve", **PROBLEM, device=0) for _ in range(20)]
+        busy.call("status")
+        other.send("solve", **inline(6)[0], device=0)
+        other.call("status")
+        faulty.switch("hold", on=False)
+        busy.result(queue[-1])
+        assert re.findall(r"of order (\d+)", faulty.log()).index("6") == 1
+
+
 def test_a_warm_job_neither_allocates_nor_pins(faulty, wire):
     def footprint():
-        return wire.call("devices"), faulty.log().count("faulty: pin")
+        return wire.call("devices")["devices"][0]["free_bytes"], faulty.log().count("faulty: pin")
 
     wire.call("solve", **inline(100)[0])
     before = footprint()
@@ -104,7 +159,8 @@ def test_a_warm_job_neither_allocates_nor_pins(faulty, wire):
     assert footprint() == before
 
 
-def test_memory_that_fits_later_is_awaited_and_too_much_is_refused(faulty, wire):
+def test_memory_that_fits_later_is_awaited_and_too_much_is_refused(roomy):
+    faulty, wire = roomy
     region, _ = wire.attach(8 * 3000**2)
     large = {"a": {"region": region}, "vectors": False, "device": 0}
     wire.assert_error(wire.send("solve", n=3000, **large), E.NOMEM, "of 64 MiB are free")
@@ -112,6 +168,8 @@ def test_memory_that_fits_later_is_awaited_and_too_much_is_refused(faulty, wire)
     faulty.switch("hold")
     requests = [wire.send("solve", n=1300, **large) for _ in range(2)]
     faulty.await_solves(1)
+    wait_until(lambda: wire.call("status")["jobs_queued"] == 1)
+    assert wire.call("add", n=1, a=bytes(8), b=bytes(8), device=0)["c"] == bytes(8)
     wire.assert_error(wire.send("alloc", bytes=40 << 20, device=0), E.NOMEM, "buffer is too big")
     assert faulty.log().count("faulty: solve") == 1
     faulty.switch("hold", on=False)
@@ -119,7 +177,8 @@ def test_memory_that_fits_later_is_awaited_and_too_much_is_refused(faulty, wire)
     assert "buffer" in wire.call("alloc", bytes=60 << 20, device=0)
 
 
-def test_memory_that_another_lane_is_freeing_is_awaited(faulty, wire):
+def test_memory_that_another_lane_is_freeing_is_awaited(roomy):
+    faulty, wire = roomy
     region, _ = wire.attach(8 * 1310**2)
     large = {"a": {"region": region}, "vectors": False, "device": 0}
     wire.call("solve", n=1300, **large)
@@ -127,7 +186,6 @@ def test_memory_that_another_lane_is_freeing_is_awaited(faulty, wire):
     faulty.switch("hold-free")
     requests = [wire.send("solve", n=1310, **large) for _ in range(2)]
     wait_until(lambda: faulty.log().count("faulty: free") > frees)
-    wait_until(lambda: wire.call("status")["jobs_queued"] == 0)
     faulty.switch("hold-free", on=False)
     assert [wire.result(request)["w"] for request in requests] == [bytes(8 * 1310)] * 2
 

@@ -12,12 +12,9 @@ import numpy as np
 import pytest
 from support.daemon import Daemon, wait_until
 from support.library import Array, Connection, Problem, last_error, lib, shared_copy
-from support.wire import E, Wire, assert_values, inline, memfd, pencil
+from support.wire import E, Wire, assert_values, inline, memfd, pencil, status_of
 
-
-def status_of(daemon):
-    with Wire(daemon.socket) as wire:
-        return wire.call("status")
+CLOSING = [2, "closing", [{}]]
 
 
 def kill_serving_process(daemon):
@@ -96,7 +93,8 @@ def test_a_job_that_always_faults_gets_an_error_and_keeps_its_arrays(faulty, mux
     kept, w = a.copy(), np.zeros(100)
     faulty.switch("break")
     assert mux.solve(100, a=a, b=b, w=w, jobz=b"V") == E.DEVICE
-    assert "ended 5 times" in last_error()
+    assert "when it ran alone" in last_error()
+    assert faulty.log().count("faulty: solve") == 2
     assert np.array_equal(a, kept) and not w.any()
     faulty.switch("break", on=False)
     assert mux.solve(100, a=a, b=b, w=w) == 0
@@ -281,17 +279,21 @@ def test_closing_gives_back_descriptors_and_shared_memory(faulty):
     wait_until(lambda: status_of(faulty)["region_bytes"] == 0)
 
 
-def test_sigterm_finishes_the_jobs_in_hand(faulty):
-    problem, values = inline(5)
+def test_sigterm_finishes_the_running_jobs_and_says_that_the_rest_never_began(faulty):
     faulty.switch("hold")
     with Wire(faulty.socket) as busy, Wire(faulty.socket) as idle:
         idle.call("hello")
-        request = busy.send("solve", **problem)
-        faulty.await_solves(1)
+        *running, _ = (busy.send("solve", **inline(5)[0], device=0) for _ in range(3))
+        faulty.await_solves(2)
+        assert busy.call("status")["jobs_queued"] == 1
         faulty.process.terminate()
-        assert idle.receive() is None
+        assert [idle.receive(), idle.receive()] == [CLOSING, None]
         faulty.switch("hold", on=False)
-        assert_values(busy.result(request)["w"], values)
+        assert [bool(busy.reply(each)[1]) for each in running] == [True, True]
+        while (last := busy.receive())[1] == "progress":
+            pass
+        assert [last, busy.receive()] == [CLOSING, None]
+    assert faulty.log().count("faulty: solve") == 2
     assert faulty.process.wait(30) == 0
     assert not faulty.socket.exists()
 
@@ -304,7 +306,7 @@ def test_sigterm_keeps_a_result_when_a_later_job_needs_new_memory(faulty, mux):
     with Wire(faulty.socket) as idle:
         idle.call("hello")
         faulty.process.terminate()
-        assert idle.receive() is None
+        assert idle.receive() == CLOSING
     release_soon(faulty)
     assert mux.solve(1500, a=np.zeros((1500, 1500)), w=np.zeros(1500)) == E.NODAEMON
     assert wait() == 0

@@ -1,5 +1,6 @@
 """Starting eigmuxd, finding its socket, and the sentences for what goes wrong on the way."""
 
+import grp
 import os
 import shutil
 import signal
@@ -11,13 +12,12 @@ import pytest
 from support.daemon import (
     BUILD,
     HAS_GPU,
-    ROOT,
     Daemon,
     FaultyDaemon,
     skip_unless_usable,
-    wait_until,
 )
-from support.wire import Wire, assert_values, inline
+from support.library import last_error, lib
+from support.wire import ALICE, E, Wire, acting_as, assert_values, inline
 
 PROBLEM, VALUES = inline(5)
 
@@ -35,11 +35,6 @@ def assert_fails(done, *words):
 def assert_serves(path):
     with Wire(path) as wire:
         assert_values(wire.call("solve", **PROBLEM)["w"], VALUES)
-
-
-def is_listening(path):
-    with socket.socket(socket.AF_UNIX) as probe:
-        return probe.connect_ex(str(path)) == 0
 
 
 def test_no_daemon(tmp_path):
@@ -89,6 +84,11 @@ def test_a_path_that_is_too_long(tmp_path):
         (["--devices", "0,0"], "--devices takes"),
         (["--backend", "cpu", "--devices", "3"], "--devices names 3"),
         (["--fork\x1b[2J"], 'unknown option "--fork?[2J"'),
+        (["--limit", "jobs=0"], "--limit takes"),
+        (["--limit", "mapped=1X"], "--limit takes"),
+        (["--limit", "mapped=99999999T"], "--limit takes"),
+        (["--limit", "cores=1"], "--limit takes"),
+        (["--watchdog", "nan"], "--watchdog takes"),
         (["--socket"], "a value is missing"),
         (["--socket", "/no/such/folder/s"], "No such file or directory"),
     ],
@@ -123,6 +123,17 @@ def test_a_default_socket_of_another_user_is_not_used(tmp_path):
         assert_fails(done, "belongs to another user")
         with planted.accept()[0] as connection:
             assert connection.recv(1) == b""
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to connect as another user")
+def test_a_user_outside_the_socket_s_group_is_told_its_name():
+    group = next(each for each in grp.getgrall() if each.gr_gid not in [0, *os.getgroups()])
+    with Daemon("cpu") as daemon:
+        os.chown(daemon.socket, 0, group.gr_gid)
+        for mode, words in ((0o660, f"the group {group.gr_name};"), (0o600, "another user's")):
+            with acting_as(ALICE, daemon.socket, mode):
+                assert not lib.eigmux_connect(bytes(daemon.socket))
+            assert lib.eigmux_last_status() == E.ACCESS and words in last_error()
 
 
 def test_the_serving_process_ends_with_its_supervisor(tmp_path):
@@ -161,30 +172,3 @@ def test_an_unusable_gpu_is_an_error(tmp_path):
     skip_unless_usable("auto")
     done = run("eigmuxd", "--socket", tmp_path / "s", CUDA_VISIBLE_DEVICES="")
     assert_fails(done, "has an NVIDIA GPU", "CUDA_VISIBLE_DEVICES", "--backend cpu")
-
-
-@pytest.mark.skipif(not shutil.which("systemd-socket-activate"), reason="needs systemd")
-def test_socket_activation_and_readiness(tmp_path):
-    path = tmp_path / "s"
-    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
-        manager.bind(str(tmp_path / "notify"))
-        manager.settimeout(30)
-        command = ["systemd-socket-activate", "-l", path, "-E", f"NOTIFY_SOCKET={tmp_path}/notify"]
-        with subprocess.Popen([*command, BUILD / "bin/eigmuxd", "--backend", "cpu"]) as daemon:
-            try:
-                wait_until(lambda: is_listening(path))
-                assert_serves(path)
-                assert manager.recv(100) == b"READY=1"
-            finally:
-                daemon.terminate()
-    assert daemon.returncode == 0 and path.exists()
-
-
-@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")
-def test_the_units_are_valid(tmp_path):
-    service = (ROOT / "systemd/eigmux.service.in").read_text().replace("@PREFIX@", str(BUILD))
-    (tmp_path / "eigmux.service").write_text(service)
-    shutil.copy(ROOT / "systemd/eigmux.socket", tmp_path)
-    command = ["systemd-analyze", "verify", *sorted(tmp_path.iterdir())]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert done.returncode == 0 and "eigmux" not in done.stderr, done.stderr

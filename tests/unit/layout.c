@@ -93,11 +93,42 @@ CASE(arrays_overlap_exactly_when_they_share_a_byte)
     }
 }
 
+static bool members_cross(view one, shape one_shape, view other, shape other_shape)
+{
+    const int64_t count = one_shape.count;
+    one_shape.count = other_shape.count = 1;
+    bool cross = false;
+    for (int64_t i = 0; i < count; i++)
+        for (int64_t j = 0; j < count; j++)
+            cross |=
+                i != j && layout_overlap(view_member(one, one_shape.element, i), &one_shape,
+                                         view_member(other, other_shape.element, j), &other_shape);
+    return cross;
+}
+
+CASE(batches_cross_when_different_members_overlap)
+{
+    unsigned seed = 2;
+    for (int trial = 0; trial < 50000; trial++) {
+        char arena[ARENA_BYTES];
+        shape one_shape, other_shape;
+        const int64_t count = 2 + rand_r(&seed) % 4;
+        const view one = draw_array(arena, &one_shape, count, &seed);
+        const view other = draw_array(arena, &other_shape, count, &seed);
+        const bool in_step =
+            (size_t)one.stride * one_shape.element == (size_t)other.stride * other_shape.element;
+        assert_int_equal(layout_crosses(one, &one_shape, other, &other_shape),
+                         in_step ? members_cross(one, one_shape, other, other_shape)
+                                 : layout_overlap(one, &one_shape, other, &other_shape));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(copies_the_named_part_and_nothing_else),
         cmocka_unit_test(arrays_overlap_exactly_when_they_share_a_byte),
+        cmocka_unit_test(batches_cross_when_different_members_overlap),
         cmocka_unit_test(extents_end_at_the_last_element_and_never_overflow),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

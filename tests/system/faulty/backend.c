@@ -1,18 +1,22 @@
-/* A back end for tests: the CPU's, posing as two small GPUs with two lanes each, that pin memory.
- * Files in the folder $FAULTY steer it:
+/* A back end for tests: the CPU's, posing as two small GPUs with two lanes each, or
+ * $FAULTY_LANES, that pin memory. Files in the folder $FAULTY steer it:
  *   hold        a solve waits, with its workspace, while this is there
  *   hold-free   freeing memory waits
+ *   hold-unpin  unpinning waits
  *   no-start    the back end fails to start
  *   break       every solve ends in a sticky error
  *   break-once  the next solve does
+ *   linger      the process says that it is ending after one, but stays while this is there
  * It logs each solve that starts, and each free, pin and unpin. */
 #include "daemon/backend.h"
+#include "daemon/lifeline.h"
 
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 enum { DEVICES = 2, DEVICE_BYTES = 64 << 20 };
@@ -51,7 +55,8 @@ static int start(backend_capacity *capacity, fault *f)
         return FAIL(f, EIGMUX_EDEVICE, "%s", dlerror());
     cpu = dlsym(module, "eigmux_backend");
     TRY(cpu->start(capacity, f));
-    *capacity = (backend_capacity){.devices = DEVICES, .lanes = 2};
+    const char *lanes = getenv("FAULTY_LANES");
+    *capacity = (backend_capacity){.devices = DEVICES, .lanes = lanes ? atoi(lanes) : 2};
     return 0;
 }
 
@@ -71,13 +76,23 @@ static int measure(backend_lane *lane UNUSED, const request *r, size_t *workspac
     return cpu->measure(NULL, r, workspace, f);
 }
 
+static int break_down(fault *f)
+{
+    if (with_file(find, "linger") == 0)
+        shutdown(SERVER_LIFELINE_FD, SHUT_WR);
+    wait_while("linger");
+    return FAIL(f, BACKEND_EBROKEN, "an injected sticky error");
+}
+
 static int run(backend_lane *lane, task *t, fault *f)
 {
     if (t->request->method == METHOD_SOLVE) {
-        fprintf(stderr, "faulty: solve on device %d\n", lane->device);
+        fprintf(stderr, "faulty: solve on device %d, of order %d\n", lane->device,
+                (int)t->request->n);
+        task_report(t, "held", 40);
         wait_while("hold");
         if (with_file(find, "break") == 0 || with_file(unlink, "break-once") == 0)
-            return FAIL(f, BACKEND_EBROKEN, "an injected sticky error");
+            return break_down(f);
     }
     return cpu->run(NULL, t, f);
 }
@@ -115,6 +130,7 @@ static int pin(int device UNUSED, char *memory UNUSED, size_t bytes, fault *f UN
 static void unpin(int device UNUSED, char *memory UNUSED)
 {
     fprintf(stderr, "faulty: unpin\n");
+    wait_while("hold-unpin");
 }
 
 const backend eigmux_backend = {
