@@ -4,7 +4,8 @@
 #include <signal.h>
 #include <stddef.h>
 
-static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+static const int endings[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2,
+                              SIGALRM, SIGXCPU, SIGABRT, SIGBUS,  SIGSEGV};
 enum { ENDING_COUNT = sizeof endings / sizeof *endings };
 
 static cleanup *entries;

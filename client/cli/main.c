@@ -1,33 +1,45 @@
 /* The eigmux command. See docs/command.md. */
 #include "client/cli/doctor.h"
+#include "client/cli/metrics.h"
 #include "client/cli/options.h"
 #include "client/cli/report.h"
 #include "client/cli/run.h"
 #include "client/cli/solve.h"
 #include "client/cli/terminal.h"
+#include "client/cli/top.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { EXIT_USAGE = 2 };
 
-static bool ask_daemon(const options *o, bool (*report)(eigmux *mux, bool json))
+/* A daemon that is down is a metric too: failing would leave the collector the last good ones. */
+static bool report(const options *o)
 {
-    eigmux *mux = eigmux_connect(o->socket);
-    if (!mux)
-        return fail_in_library();
-    bool reported = report(mux, o->json);
-    eigmux_close(mux);
-    return reported;
+    snapshot s;
+    fault f;
+    int code = snapshot_take(o->socket, false, &s, &f);
+    bool can_report = code == 0 || (o->prometheus && code == EIGMUX_ENODAEMON);
+    if (code != 0)
+        say("%s", f.message);
+    if (can_report && o->prometheus)
+        metrics_print(code == 0 ? &s : NULL);
+    else if (can_report && o->command == COMMAND_STATUS)
+        report_status(&s.status, o->json);
+    else if (can_report)
+        report_devices(&s, o->json);
+    snapshot_free(&s);
+    return can_report;
 }
 
 static bool obey(const options *o)
 {
     switch (o->command) {
     case COMMAND_DEVICES:
-        return ask_daemon(o, report_devices);
     case COMMAND_STATUS:
-        return ask_daemon(o, report_status);
+        return report(o);
+    case COMMAND_TOP:
+        return top_show(o);
     case COMMAND_SOLVE:
         return solve_files(o);
     case COMMAND_DOCTOR:

@@ -15,7 +15,8 @@ const char options_help[] =
     "                    [--backend auto|cuda|cusolver|cpu] [--private]\n"
     "       eigmux run [--backend auto|cuda|cusolver|cpu] [--private] -- PROGRAM [ARG]...\n"
     "       eigmux devices [--json]\n"
-    "       eigmux status [--json]\n"
+    "       eigmux status [--json] [--prometheus]\n"
+    "       eigmux top [--delay SECONDS] [--count N]\n"
     "       eigmux doctor [--timeout SECONDS]\n"
     "\n"
     "solve prints the eigenvalues of A x = lambda B x, or without B those of A. The files are\n"
@@ -23,6 +24,7 @@ const char options_help[] =
     "run runs an unmodified program, and sends its LAPACK eigenproblems to the daemon.\n"
     "With no daemon up, both start a private one.\n"
     "devices lists the daemon's devices, and status shows what it is doing.\n"
+    "top shows the load of each device and client as it changes; q quits.\n"
     "doctor checks the installation, and says how to mend what is wrong.\n"
     "\n"
     "  --vectors FILE  write the eigenvectors as the columns of FILE (.npy or .mtx)\n"
@@ -36,16 +38,19 @@ const char options_help[] =
     "  --backend NAME  a private daemon's back end; auto by default\n"
     "  --private       start a private daemon even if one is up\n"
     "  --json          print JSON\n"
+    "  --prometheus    print metrics in Prometheus's text format\n"
+    "  --delay SECONDS the time between top's frames; 1 by default\n"
+    "  --count N       print so many frames as plain text, and end\n"
     "  --timeout SECONDS\n"
     "                  how long doctor waits for the daemon; 30 by default\n"
     "  --socket PATH   the daemon's socket, in place of $EIGMUX_SOCKET or the default\n"
     "  -h, --help      print this text\n"
     "  --version       print the version\n";
 
-#define COMMAND_LIST "solve, run, devices, status or doctor"
+#define COMMAND_LIST "solve, run, devices, status, top or doctor"
 static const char *const command_names[COMMAND_HELP] = {
-    [COMMAND_SOLVE] = "solve",   [COMMAND_RUN] = "run",       [COMMAND_DEVICES] = "devices",
-    [COMMAND_STATUS] = "status", [COMMAND_DOCTOR] = "doctor",
+    [COMMAND_SOLVE] = "solve",   [COMMAND_RUN] = "run", [COMMAND_DEVICES] = "devices",
+    [COMMAND_STATUS] = "status", [COMMAND_TOP] = "top", [COMMAND_DOCTOR] = "doctor",
 };
 
 enum {
@@ -61,6 +66,9 @@ enum {
     INDEX,
     VALUE,
     NO_RESIDUAL,
+    PROMETHEUS,
+    DELAY,
+    COUNT,
     TIMEOUT,
     OPTION_COUNT
 };
@@ -83,6 +91,9 @@ static const struct {
     [INDEX] = {"index", true, FOR(SOLVE)},
     [VALUE] = {"value", true, FOR(SOLVE)},
     [NO_RESIDUAL] = {"no-residual", false, FOR(SOLVE)},
+    [PROMETHEUS] = {"prometheus", false, FOR(STATUS)},
+    [DELAY] = {"delay", true, FOR(TOP)},
+    [COUNT] = {"count", true, FOR(TOP)},
     [TIMEOUT] = {"timeout", true, FOR(DOCTOR)},
 };
 
@@ -142,6 +153,11 @@ static bool take_value(int option, const char *value, options *o)
         return spectrum_parse_index(value, &o->spectrum);
     case VALUE:
         return spectrum_parse_value(value, &o->spectrum);
+    case COUNT:
+        return parse_integer(value, 1, INT_MAX, &o->count) ||
+               fail("--count needs a number from 1 up, not \"%s\"", value);
+    case DELAY:
+        return take_seconds(option, value, &o->delay);
     case TIMEOUT:
         return take_seconds(option, value, &o->timeout);
     default:
@@ -225,8 +241,10 @@ static bool take_flags(const line *l, options *o)
 {
     o->private = l->given[PRIVATE];
     o->json = l->given[JSON];
+    o->prometheus = l->given[PROMETHEUS];
     o->no_residual = l->given[NO_RESIDUAL];
-    return are_apart(l, PRIVATE, SOCKET) && are_apart(l, INDEX, VALUE);
+    return are_apart(l, PRIVATE, SOCKET) && are_apart(l, INDEX, VALUE) &&
+           are_apart(l, JSON, PROMETHEUS);
 }
 
 static const char *input_path(const char *word)
@@ -256,7 +274,7 @@ static bool take_operands(const line *l, options *o)
 
 bool options_parse(int argc, char **argv, options *o)
 {
-    *o = (options){.device = EIGMUX_ANY_DEVICE, .timeout = 30};
+    *o = (options){.device = EIGMUX_ANY_DEVICE, .timeout = 30, .delay = 1};
     line l = {0};
     if (!scan(argc, argv, &l, o))
         return false;

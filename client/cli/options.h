@@ -9,6 +9,7 @@ typedef enum command {
     COMMAND_RUN,
     COMMAND_DEVICES,
     COMMAND_STATUS,
+    COMMAND_TOP,
     COMMAND_DOCTOR,
     COMMAND_HELP,
     COMMAND_VERSION
@@ -18,13 +19,14 @@ typedef enum command {
 typedef struct options {
     command command;
     const char *socket, *backend;
-    bool private, json, no_residual;
+    bool private, json, prometheus, no_residual;
     const char *a, *b, *vectors;
     spectrum spectrum;
     int itype;
-    int device;     /* or EIGMUX_ANY_DEVICE */
-    double timeout; /* in seconds */
-    char **program; /* its name and arguments, then NULL */
+    int device;            /* or EIGMUX_ANY_DEVICE */
+    double timeout, delay; /* in seconds */
+    int count;             /* of frames; 0 if not given */
+    char **program;        /* its name and arguments, then NULL */
 } options;
 
 extern const char options_help[];

@@ -1,10 +1,7 @@
 #include "client/cli/report.h"
 
-#include "client/cli/terminal.h"
-
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Named fields, printed as a JSON object or as one aligned line each. */
@@ -105,43 +102,22 @@ static void print_device(int number, const eigmux_device_info *device, bool json
     }
     add_bytes(&r, "total_bytes", device->total_bytes);
     add_bytes(&r, "free_bytes", device->free_bytes);
+    add_number(&r, "busy_ns", device->busy_ns);
+    add_number(&r, "jobs_done", device->jobs_done);
+    add_number(&r, "jobs_running", device->jobs_running);
+    add_number(&r, "jobs_queued", device->jobs_queued);
     record_close(&r);
 }
 
-static bool fetch_devices(eigmux *mux, eigmux_device_info *devices, int count)
-{
-    for (int k = 0; k < count; k++) {
-        devices[k].size = sizeof *devices;
-        if (eigmux_device(mux, k, &devices[k]) != 0)
-            return fail_in_library();
-    }
-    return true;
-}
-
-static void print_devices(const eigmux_device_info *devices, int count, bool json)
+void report_devices(const snapshot *s, bool json)
 {
     fputs(json ? "[" : "", stdout);
-    for (int k = 0; k < count; k++) {
+    for (int k = 0; k < s->status.devices; k++) {
         if (k > 0)
             fputs(json ? ", " : "\n\n", stdout);
-        print_device(k, &devices[k], json);
+        print_device(k, &s->devices[k], json);
     }
     puts(json ? "]" : "");
-}
-
-bool report_devices(eigmux *mux, bool json)
-{
-    int count;
-    if (eigmux_device_count(mux, &count) != 0)
-        return fail_in_library();
-    eigmux_device_info *devices = calloc((size_t)count, sizeof *devices);
-    if (!devices)
-        return fail("not enough memory for %d devices", count);
-    bool fetched = fetch_devices(mux, devices, count);
-    if (fetched)
-        print_devices(devices, count, json);
-    free(devices);
-    return fetched;
 }
 
 static void add_routes(record *r, const eigmux_status_info *status)
@@ -153,27 +129,26 @@ static void add_routes(record *r, const eigmux_status_info *status)
     record_close(&routes);
 }
 
-bool report_status(eigmux *mux, bool json)
+void report_status(const eigmux_status_info *status, bool json)
 {
-    eigmux_status_info status = {.size = sizeof status};
-    if (eigmux_status(mux, &status) != 0)
-        return fail_in_library();
     record r = record_open(json, 0);
-    add_text(&r, "version", status.version);
-    add_text(&r, "backend", status.backend);
-    add_number(&r, "pid", status.pid);
-    add_number(&r, "epoch", status.epoch);
-    add_number(&r, "uptime_seconds", status.uptime_seconds);
-    add_number(&r, "devices", status.devices);
-    add_number(&r, "connections", status.connections);
-    add_number(&r, "jobs_done", status.jobs_done);
-    add_number(&r, "jobs_failed", status.jobs_failed);
-    add_number(&r, "jobs_running", status.jobs_running);
-    add_number(&r, "jobs_queued", status.jobs_queued);
-    add_bytes(&r, "region_bytes", status.region_bytes);
-    add_bytes(&r, "buffer_bytes", status.buffer_bytes);
-    add_routes(&r, &status);
+    add_text(&r, "version", status->version);
+    add_text(&r, "backend", status->backend);
+    add_number(&r, "pid", status->pid);
+    add_number(&r, "epoch", status->epoch);
+    add_number(&r, "uptime_seconds", status->uptime_seconds);
+    add_number(&r, "restarts", status->restarts);
+    add_number(&r, "devices", status->devices);
+    add_number(&r, "connections", status->connections);
+    add_number(&r, "jobs_done", status->jobs_done);
+    add_number(&r, "jobs_failed", status->jobs_failed);
+    add_number(&r, "jobs_running", status->jobs_running);
+    add_number(&r, "jobs_queued", status->jobs_queued);
+    add_number(&r, "latency_ns", status->latency_ns);
+    add_bytes(&r, "region_bytes", status->region_bytes);
+    add_bytes(&r, "buffer_bytes", status->buffer_bytes);
+    add_bytes(&r, "workspace_bytes", status->workspace_bytes);
+    add_routes(&r, status);
     record_close(&r);
     putchar('\n');
-    return true;
 }

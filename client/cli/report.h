@@ -1,12 +1,10 @@
-/* `eigmux devices` and `eigmux status`. Each says why if it fails. */
+/* `eigmux devices` and `eigmux status`. */
 #ifndef CLI_REPORT_H
 #define CLI_REPORT_H
 
-#include "client/eigmux.h"
+#include "client/cli/snapshot.h"
 
-#include <stdbool.h>
-
-bool report_devices(eigmux *mux, bool json);
-bool report_status(eigmux *mux, bool json);
+void report_devices(const snapshot *s, bool json);
+void report_status(const eigmux_status_info *status, bool json);
 
 #endif

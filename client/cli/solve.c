@@ -3,6 +3,7 @@
 #include "client/cli/choice.h"
 #include "client/cli/element.h"
 #include "client/cli/memory.h"
+#include "client/cli/meter.h"
 #include "client/cli/output_file.h"
 #include "client/cli/private_daemon.h"
 #include "client/cli/residual.h"
@@ -98,9 +99,11 @@ static eigmux *connect_or_start(const options *o, private_daemon *daemon)
 
 static bool solve_on(eigmux *mux, const options *o, eigmux_problem *problem)
 {
-    double start = vigil_now();
+    meter m;
+    meter_start(&m, problem);
     int info = eigmux_solve(mux, problem);
-    double time = (vigil_now() - start) * 1e3;
+    double time = (vigil_now() - m.began) * 1e3;
+    meter_stop(&m);
     if (info > problem->n && o->b)
         return fail("%s: %s", o->b, eigmux_last_error());
     if (info != 0)

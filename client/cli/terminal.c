@@ -88,6 +88,13 @@ bool fail_in_library(void)
     return fail("%s", eigmux_last_error());
 }
 
+void terminal_put(int descriptor, const void *bytes, size_t size)
+{
+    int error = errno;
+    __attribute__((unused)) ssize_t written = write(descriptor, bytes, size);
+    errno = error;
+}
+
 bool terminal_flush(void)
 {
     if (fflush(stdout) == 0 && !ferror(stdout))

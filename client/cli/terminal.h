@@ -17,6 +17,9 @@ __attribute__((format(printf, 1, 2))) bool fail(const char *format, ...);
 /* Says why libeigmux failed, and returns false. */
 bool fail_in_library(void);
 
+/* Writes at once, if it can, and is safe in a signal handler. */
+void terminal_put(int descriptor, const void *bytes, size_t size);
+
 /* Whether all that was printed on stdout has been written. Says so if not. */
 bool terminal_flush(void);
 
