@@ -24,7 +24,7 @@ int cuda_start(backend_capacity *capacity, fault *f)
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", false);
     /* cuBLAS would keep 32 MiB twice over for each handle, and cuSOLVER has one of its own. */
     setenv("CUBLAS_WORKSPACE_CONFIG", ":4096:2", false);
-    *capacity = (backend_capacity){.lanes = LIBRARY_LANES};
+    *capacity = (backend_capacity){.lanes = LIBRARY_LANES, .least_speed = 2e9};
     const cudaError_t error = cudaGetDeviceCount(&capacity->devices);
     int driver = 0;
     cudaDriverGetVersion(&driver);

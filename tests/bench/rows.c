@@ -142,7 +142,13 @@ static const size drop_in_pencils[] = {
 static const size cpu_drop_in_pencils[] = {{1, D},  {3, D, QUICK}, {8, D},   {32, D},
                                            {96, D}, {128, D},      {512, D}, {0}};
 static const size forwarded_pencils[] = {{256, D, QUICK}, {1024, D}, {0}};
-static const size order_4096[] = {{4096, D}, {0}};
+static const size huge_pencils[] = {
+    {2049, D}, {3000, D}, {4096, D}, {6000, D}, {8192, D}, {12000, D}, {16384, D}, {0},
+};
+static const size huge_complex_pencils[] = {
+    {1401, Z}, {2048, Z}, {2049, Z, .drawn_up_to = 4095}, {4096, Z}, {8192, Z}, {0},
+};
+static const size huge_partial_pencils[] = {{4096, D}, {8192, D}, {0}};
 static const size tiny_pencils[] = {{3, D, QUICK}, {8, D}, {12, D}, {16, D, QUICK}, {0}};
 static const size order_3[] = {{3, D, QUICK}, {0}};
 static const size order_2048[] = {{2048, D, QUICK}, {0}};
@@ -192,9 +198,19 @@ static const comparison forwarded_solves[] = {
     {"ordinary", &solve_ordinary, &cusolver_ordinary, .target = 1},
     {"fortran", &solve_fortran, &cusolver_ordinary, .target = 1},
     {"device", &solve_buffer, &cusolver_device},
-    {"lapack-all", &solve_fortran, &lapack_all, .smallest_n = 4096},
     {0},
 };
+static const comparison huge_solves[] = {
+    {"device", &solve_buffer, &cusolver_device, .target = 2.3},
+    {"fortran", &solve_fortran, &cusolver_ordinary, .target = 2.3},
+    {0},
+};
+static const comparison huge_complex[] = {{"device", &solve_buffer, &cusolver_device, .target = 2},
+                                          {0}};
+static const comparison huge_values[] = {{"values", &solve_buffer, &cusolver_device, .target = 3},
+                                         {0}};
+static const comparison huge_subsets[] = {{"subset", &solve_buffer, &cusolver_device, .target = 3},
+                                          {0}};
 #define NO_SLOWER .target = 1 / 1.03, .slack = 1e-6
 #define DROP_IN_ROWS(on_device)                                                                    \
     {on_device, &solve_buffer, &cusolver_device, .target = 2, .smallest_n = 128},                  \
@@ -296,7 +312,10 @@ const group GROUPS[] = {
     {"cuda", BY_SIZE, &SOLVE_STANDARD, drop_in_pencils, standard_solves, .has_targets = true},
     {"cuda", BY_SIZE, &SOLVE_TENTH, drop_in_pencils, subset_solves, .has_targets = true},
     {"cuda", BY_SIZE, &SOLVE, batches, batched, .has_targets = true},
-    {"cuda", "cusolver", &SOLVE, order_4096, forwarded_solves, .has_targets = true},
+    {"cuda", BY_SIZE, &SOLVE, huge_pencils, huge_solves, .has_targets = true},
+    {"cuda", BY_SIZE, &SOLVE, huge_complex_pencils, huge_complex, .has_targets = true},
+    {"cuda", BY_SIZE, &SOLVE_VALUES, huge_partial_pencils, huge_values, .has_targets = true},
+    {"cuda", BY_SIZE, &SOLVE_TENTH, huge_partial_pencils, huge_subsets, .has_targets = true},
     {"cuda", BY_SIZE, &SOLVE, order_2048, submit, .has_targets = true},
     {"cuda", "add-cuda", &ADD, middling_vectors, adds},
     {"cuda", "add-cuda", &ADD, long_vectors, adds, .has_targets = true},

@@ -52,15 +52,26 @@ static bool are_good(verdict *v, const pencil *p, char jobz, int wanted)
 {
     if (match(p, v->found, UNKNOWN))
         return true;
-    if (jobz == 'V' && p->n > LARGEST_REFERENCE)
-        return accuracy_suffices(p, v->found.vectors) &&
-               accuracy_suffices(p, (accuracy){.residual = v->found.factor});
     ask_lapack(v, p, jobz, wanted);
     return match(p, v->found, v->reference);
 }
 
+/* The first answer's values stand in for LAPACK's, so the two sides of a row check each other. */
+static void reach_on_gpu(verdict *v, const pencil *p, char jobz, int wanted, const solution *answer)
+{
+    v->found = gpu_figures(p, jobz, wanted, answer, v->reference_values);
+    v->is_good = v->found.values <= 1 && accuracy_suffices(p, v->found.vectors) &&
+                 accuracy_suffices(p, (accuracy){.residual = v->found.factor});
+    if (!v->reference_values)
+        v->reference_values = duplicate(answer->w, pencil_values_bytes(p));
+}
+
 void verdict_reach(verdict *v, const pencil *p, char jobz, int wanted, const solution *answer)
 {
+    if (p->n > LARGEST_REFERENCE && p->b && SCALARS[p->type].real == EIGMUX_FLOAT64) {
+        reach_on_gpu(v, p, jobz, wanted, answer);
+        return;
+    }
     if (jobz == 'N' || wanted < p->n)
         ask_lapack(v, p, jobz, wanted);
     v->found = figures_of(p, jobz, wanted, answer, v->reference_values);

@@ -19,6 +19,10 @@ typedef struct verdict {
     void *reference_values; /* to pass to free() */
 } verdict;
 
+/* cuda/judge.c. `true_values` may be NULL. */
+figures gpu_figures(const pencil *p, char jobz, int wanted, const solution *s,
+                    const void *true_values) __attribute__((weak));
+
 /* Fewer than all eigenpairs are compared with those of dsygvx. */
 void verdict_reach(verdict *v, const pencil *p, char jobz, int wanted, const solution *answer);
 

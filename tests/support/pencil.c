@@ -47,12 +47,14 @@ pencil pencil_create(eigmux_type type, int itype, int n)
 
 static void fill_random(const pencil *p, void *matrix, double scale, double shift, uint64_t *state)
 {
-    for (int j = 0; j < p->n; j++)
-        for (int i = j; i < p->n; i++) {
-            double real = random_uniform(state);
-            double imaginary = SCALARS[p->type].is_complex ? random_uniform(state) : 0;
-            pencil_set(p, matrix, i, j, scale * (real + imaginary * I) + (i == j ? shift : 0));
-        }
+    enum { COLUMNS = 8 }; /* at a time, so that their mirror images fill lines of the cache */
+    for (int first = 0; first < p->n; first += COLUMNS)
+        for (int i = first; i < p->n; i++)
+            for (int j = first; j < first + COLUMNS && j <= i; j++) {
+                double real = random_uniform(state);
+                double imaginary = SCALARS[p->type].is_complex ? random_uniform(state) : 0;
+                pencil_set(p, matrix, i, j, scale * (real + imaginary * I) + (i == j ? shift : 0));
+            }
 }
 
 pencil pencil_random(eigmux_type type, int itype, int n, uint64_t seed)

@@ -1,6 +1,7 @@
 #include "tests/support/route.h"
 
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { FUSED_ORDER = 64, PCIE_MULTIPROCESSORS = 114, SXM_MULTIPROCESSORS = 128 };
@@ -11,14 +12,18 @@ static int64_t largest_onchip_order(const eigmux_device_info *gpu, eigmux_type t
     bool is_wide = type == EIGMUX_COMPLEX128;
     if (gpu->multiprocessors < SXM_MULTIPROCESSORS)
         return gpu->multiprocessors * (is_wide ? 4 : 8);
-    return is_wide ? 1536 : 2048;
+    return is_wide ? 2048 : 3072;
 }
 
 const char *route_on_gpu(const char *backend, const eigmux_device_info *gpu, eigmux_type type,
                          int64_t n)
 {
     bool is_whole_hopper = gpu->compute_major == 9 && gpu->multiprocessors >= PCIE_MULTIPROCESSORS;
-    if (!is_whole_hopper || strcmp(backend, "cusolver") == 0 || n > largest_onchip_order(gpu, type))
+    if (!is_whole_hopper || strcmp(backend, "cusolver") == 0)
         return "cusolver";
-    return n > FUSED_ORDER ? "onchip" : "fused";
+    if (n <= FUSED_ORDER)
+        return "fused";
+    const char *preferred = getenv("EIGMUX_ROUTE");
+    bool is_forced = preferred && strcmp(preferred, "twostage") == 0;
+    return is_forced || n > largest_onchip_order(gpu, type) ? "twostage" : "onchip";
 }

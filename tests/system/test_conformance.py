@@ -39,9 +39,10 @@ def own_daemon():
     with ExitStack() as running:
 
         @functools.cache
-        def start(backend, build=BUILD):
+        def start(backend, build=BUILD, route=None):
             skip_unless_usable(backend)
-            return running.enter_context(Daemon(backend, build))
+            env = {"EIGMUX_ROUTE": route} if route else None
+            return running.enter_context(Daemon(backend, build, env=env))
 
         yield start
 
@@ -56,6 +57,7 @@ def check(daemon, group, case, form):
         EIGMUX_TEST_MATRICES=str(MATRICES),
         # Most of the checks are too small for more, and several threads make them at once.
         OPENBLAS_NUM_THREADS="1",
+        EIGMUX_ROUTE=daemon.env.get("EIGMUX_ROUTE", ""),
     )
     report.check(case)
 
@@ -75,6 +77,12 @@ def test_auto(own_daemon, option, group, case):
 @each_of(cases_on("cusolver", SOLVE_GROUPS))
 def test_cusolver(own_daemon, option, group, case):
     check(own_daemon(option), group, case, "light")
+
+
+@each_of(cases_on("cuda", SOLVE_GROUPS))
+def test_twostage(own_daemon, option, group, case):
+    """The route of large problems, forced on small ones for its ragged edges."""
+    check(own_daemon(option, route="twostage"), group, case, "full")
 
 
 @each_of(cases_on("cpu"))

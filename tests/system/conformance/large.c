@@ -55,4 +55,18 @@ static void random_clustered_and_ill_conditioned(void)
     cores_share(COUNT_OF(SHAPES) * COUNT_OF(INPUTS), verify_problem, NULL);
 }
 
-GROUP(large, CASE(random_clustered_and_ill_conditioned))
+static void clustered_and_ill_conditioned_at_5000(void)
+{
+    skip_unless_full_on_gpu();
+    const int threads = cores_give_blas(cores_count());
+    for (int k = 0; INPUTS[k] != &RANDOM; k++) {
+        subject s = subject_of(INPUTS[k]->name, pencil_random(EIGMUX_FLOAT64, 1, 5000, k));
+        INPUTS[k]->make(&s.pencil);
+        subject_verify(&s, &(call){.via = &INTERFACES[VIA_C], .jobz = 'V', .uplo = "LU"[k]});
+        subject_free(&s);
+    }
+    cores_give_blas(threads);
+}
+
+GROUP(large, CASE(random_clustered_and_ill_conditioned),
+      CASE(clustered_and_ill_conditioned_at_5000))
