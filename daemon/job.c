@@ -170,7 +170,8 @@ static void answer(job *j)
     const request *r = &j->work.request;
     const task *t = &j->work.task;
     outcome result = {0};
-    snprintf(result.route, sizeof result.route, "%s", t->route ? t->route : "");
+    if (t->route)
+        strncpy(result.route, t->route, sizeof result.route - 1);
     for (int slot = SLOT_FIRST_OUTPUT; slot < SLOTS; slot++)
         if (r->arrays[slot].place == PLACE_INLINE)
             result.arrays[slot] = (span){t->arrays[slot].data, request_extent(r, slot)};

@@ -12,10 +12,18 @@ static span string_of(const msgpack_object *in)
     return (span){0};
 }
 
+/* Most names differ at once, so none is measured first. */
+static bool spells(span s, const char *text)
+{
+    size_t same = 0;
+    while (same < s.size && text[same] && text[same] == ((const char *)s.data)[same])
+        same++;
+    return s.data && same == s.size && !text[same];
+}
+
 bool codec_equals(const msgpack_object *in, const char *text)
 {
-    const span s = string_of(in);
-    return s.data && s.size == strlen(text) && memcmp(s.data, text, s.size) == 0;
+    return spells(string_of(in), text);
 }
 
 void codec_printable(const msgpack_object *in, char *text, size_t size)
@@ -59,12 +67,17 @@ void codec_pack(msgpack_packer *out, const field *fields, const void *value, con
     }
 }
 
-static int unpack_pair(const msgpack_object_kv *pair, const field *fields, bool strict, char *value,
+/* Gives the table's end if there is none. */
+static const field *find_from(const field *each, span name)
+{
+    while (each->name && !spells(name, each->name))
+        each++;
+    return each;
+}
+
+static int unpack_pair(const msgpack_object_kv *pair, const field *each, bool strict, char *value,
                        fault *f)
 {
-    const field *each = fields;
-    while (each->name && !codec_equals(&pair->key, each->name))
-        each++;
     if (!each->name && strict) {
         char key[64];
         codec_printable(&pair->key, key, sizeof key);
@@ -85,8 +98,16 @@ int codec_unpack(const msgpack_object *in, const field *fields, bool strict, voi
 {
     if (in->type != MSGPACK_OBJECT_MAP)
         return FAIL(f, EIGMUX_EPROTOCOL, "a map was expected");
-    for (uint32_t i = 0; i < in->via.map.size; i++)
-        TRY(unpack_pair(&in->via.map.ptr[i], fields, strict, value, f));
+    /* Our own messages have their keys in the table's order, so each search goes on from the last.
+     */
+    const field *each = fields;
+    for (uint32_t i = 0; i < in->via.map.size; i++) {
+        const span name = string_of(&in->via.map.ptr[i].key);
+        each = find_from(each, name);
+        if (!each->name)
+            each = find_from(fields, name);
+        TRY(unpack_pair(&in->via.map.ptr[i], each, strict, value, f));
+    }
     return 0;
 }
 

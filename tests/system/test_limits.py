@@ -5,7 +5,7 @@ import os
 
 import msgpack
 import pytest
-from support.daemon import FaultyDaemon, wait_until
+from support.daemon import BUILD, CHECKED, Daemon, FaultyDaemon, wait_until
 from support.library import last_error, lib
 from support.wire import ALICE, E, Wire, assert_solves, inline, memfd
 
@@ -13,8 +13,12 @@ MIB = 1 << 20
 
 
 @contextlib.contextmanager
-def limited(setting):
-    with FaultyDaemon(arguments=["--limit", setting]) as daemon, Wire(daemon.socket) as wire:
+def limited(setting, backend=None):
+    """With no back end, on the one that a test can steer."""
+    options = {"arguments": ["--limit", setting]}
+    build = CHECKED if backend == "cpu" else BUILD
+    daemon = Daemon(backend, build, **options) if backend else FaultyDaemon(**options)
+    with daemon, Wire(daemon.socket) as wire:
         wire.call("hello")
         yield daemon, wire
         assert daemon.log().count("ready on") == 1
@@ -25,8 +29,8 @@ def try_attach(wire, size):
         return wire.send("attach", fds=[region.fileno()])
 
 
-def test_connections():
-    with limited("connections=2") as (daemon, first):
+def test_connections(backend):
+    with limited("connections=2", backend) as (daemon, first):
         with Wire(daemon.socket) as second, Wire(daemon.socket) as third:
             third.assert_turned_away(E.LIMIT, "2 connections (eigmuxd --limit connections)")
             assert not lib.eigmux_connect(bytes(daemon.socket))
@@ -50,8 +54,8 @@ def test_jobs_count_over_a_user_s_connections():
         assert_solves(second)
 
 
-def test_descriptors():
-    with limited("descriptors=2") as (daemon, wire), contextlib.ExitStack() as stack:
+def test_descriptors(backend):
+    with limited("descriptors=2", backend) as (daemon, wire), contextlib.ExitStack() as stack:
         region = stack.enter_context(open(memfd(4096))).fileno()
         for _ in range(3):
             stalled = stack.enter_context(Wire(daemon.socket))
@@ -73,14 +77,27 @@ def descriptors_of(daemon, kind):
     return found
 
 
-def test_handles():
-    with limited("handles=2") as (_, wire):
+def test_handles(backend):
+    with limited("handles=2", backend) as (_, wire):
         buffer = wire.call("alloc", bytes=8)
         wire.attach(4096)
         wire.assert_error(wire.send("alloc", bytes=8), E.LIMIT, "--limit handles")
         wire.assert_error(try_attach(wire, 4096), E.LIMIT, "--limit handles")
         wire.call("free", **buffer)
         wire.attach(4096)
+
+
+def test_memory_that_was_let_go_makes_room(backend):
+    with limited("mapped=3M", backend) as (_, wire):
+        region, _ = wire.attach(2 * MIB)
+        wire.assert_error(try_attach(wire, 2 * MIB), E.LIMIT, "--limit mapped")
+        wire.call("detach", region=region)
+        wire.attach(3 * MIB)
+    with limited("device=3M", backend) as (_, wire):
+        buffer = wire.call("alloc", bytes=2 * MIB, device=0)
+        wire.assert_error(wire.send("alloc", bytes=2 * MIB, device=0), E.LIMIT, "--limit device")
+        wire.call("free", **buffer)
+        assert "buffer" in wire.call("alloc", bytes=3 * MIB, device=0)
 
 
 @pytest.mark.parametrize("name", ["mapped", "pinned"])
@@ -111,8 +128,8 @@ def test_by_default_one_user_leaves_device_memory_for_the_jobs_of_others(faulty)
         assert "w" in other.call("solve", **inline(5)[0], device=0)
 
 
-def test_messages():
-    with limited("messages=1M") as (daemon, wire):
+def test_messages(backend):
+    with limited("messages=1M", backend) as (daemon, wire):
         buffer = wire.call("alloc", bytes=2 * MIB)
         download = wire.send("copy", bytes=2 * MIB, **{"from": buffer})
         wire.assert_error(download, E.LIMIT, "--limit messages")

@@ -140,6 +140,40 @@ def test_a_late_job_writes_into_no_later_call(faulty, mux):
     assert not w.any()
 
 
+def test_a_late_job_on_a_real_device_writes_into_no_later_memory(backend):
+    n = 100
+    a, b, _ = pencil(n)
+    w = np.zeros(n)
+    with Daemon(backend) as daemon, Connection(daemon.socket) as mux:
+        assert mux.solve(n, a=a.copy(), b=b, w=w.copy(), jobz=b"V") == 0  # attaches a region
+        with frozen(daemon):
+            assert mux.solve(n, a=a, b=b, w=w, jobz=b"V", deadline=1) == E.DEADLINE
+            later = [shared_copy(np.zeros((n, n))) for _ in range(3)]
+        wait_until(lambda: status_of(daemon)["jobs_done"] == 2)
+        assert not any(each.any() for each in [w, *later])
+        assert np.array_equal(a, pencil(n)[0])
+        for each in later:
+            lib.eigmux_free(each.ctypes)
+
+
+def test_sigterm_leaves_each_job_answered_or_never_begun(backend):
+    problem, values = inline(60)
+    with Daemon(backend) as daemon, Wire(daemon.socket) as wire:
+        region, memory = wire.attach(len(problem["a"]) * 2)
+        memory[:] = np.frombuffer(problem["a"] + problem["b"])
+        places = {"a": {"region": region}, "b": {"region": region, "offset": len(problem["a"])}}
+        for _ in range(100):
+            wire.send("solve", **{**problem, **places, "jobz": "N"})
+        first = wire.receive()
+        daemon.terminate()
+        messages = [first, *iter(wire.receive, None)]
+        *replies, last = (each for each in messages if each[1] != "progress")
+        assert last == CLOSING and daemon.process.wait(60) == 0
+        for _, _, error, result in replies:
+            assert error is None
+            assert_values(result["w"], values)
+
+
 def test_a_deadline_does_not_return_shared_arrays_that_are_in_use(faulty, mux):
     a, b, values = (shared_copy(each) for each in pencil(20))
     w = shared_copy(np.zeros(20))
