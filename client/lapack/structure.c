@@ -4,6 +4,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 #include <sys/param.h>
 
 typedef struct matrix {
@@ -29,14 +30,27 @@ static double magnitude(const matrix *m, int32_t i, int32_t j)
            (i == j ? 0 : fabs(real_at(m->type, m->data, 2 * index + 1)));
 }
 
+/* Whether rows `first` to `end` - 1 of column j are zero. LAPACK is quick on a narrow matrix, so
+ * this must be too: memcmp finds a run of +0, which is the usual zero, at the speed of memory. */
+static bool is_zero(const matrix *m, int32_t first, int32_t end, int32_t j)
+{
+    if (first >= end)
+        return true;
+    const size_t size = m->type->size;
+    const char *run = (const char *)m->data + (first + (size_t)j * m->ld) * size;
+    if (*run == 0 && memcmp(run, run + 1, (size_t)(end - first) * size - 1) == 0)
+        return true;
+    for (int32_t i = first; i < end; i++)
+        if (magnitude(m, i, j) != 0)
+            return false;
+    return true;
+}
+
 static bool is_banded(const matrix *m, int32_t width)
 {
-    for (int32_t j = 0; j < m->n; j++) {
-        const int32_t first = m->upper ? 0 : j + width + 1, end = m->upper ? j - width : m->n;
-        for (int32_t i = first; i < end; i++)
-            if (magnitude(m, i, j) != 0)
-                return false;
-    }
+    for (int32_t j = 0; j < m->n; j++)
+        if (!(m->upper ? is_zero(m, 0, j - width, j) : is_zero(m, j + width + 1, m->n, j)))
+            return false;
     return true;
 }
 

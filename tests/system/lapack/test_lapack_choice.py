@@ -2,6 +2,8 @@
 
 import os
 import signal
+import socketserver
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -12,6 +14,7 @@ from support.dropin import TYPES, Call, jobs_done, own_lapack
 from support.wire import Wire
 
 N = 96
+LANES = 4  # of tests/system/faulty, on its two devices
 
 
 def is_sent(daemon, drop_in, routine, a, b=None, **given):
@@ -91,10 +94,17 @@ def without_diagonal(a):
     return a - np.diag(np.diag(a))
 
 
+def with_entry(a, i, j, value):
+    a = a.astype(type(value))
+    a[i, j], a[j, i] = value, np.conj(value)
+    return a
+
+
 A, B = hermitian(N), definite(N)
 STRUCTURES = {
     "tridiagonal": ("dsyev", banded(A, 1), B, "tridiagonal"),
     "tridiagonal, complex": ("zheevr", banded(hermitian(N, complex), 1), B, "tridiagonal"),
+    "tridiagonal with -0": ("dsyev", -banded(A, 1), B, "tridiagonal"),
     "diagonal": ("dsyevd", banded(B, 0), B, "tridiagonal"),
     "tridiagonal with a diagonal B": ("dsygvx", banded(A, 1), banded(B, 0), "tridiagonal"),
     "graded": ("dsyevd", graded(A, 1e-12), B, "graded"),
@@ -105,7 +115,10 @@ STRUCTURES = {
     "a graded B": ("dsygv", A, graded(B, 1e-12), "graded"),
     "tridiagonal for divide and conquer": ("dsyevd", banded(A, 1), B, None),
     "pentadiagonal": ("dsyev", banded(A, 2), B, None),
-    "periodic": ("dsyev", banded(A, 1) + np.eye(N, k=N - 1) + np.eye(N, k=1 - N), B, None),
+    "periodic": ("dsyev", with_entry(banded(A, 1), N - 1, 0, 2.0), B, None),
+    "periodic, complex": ("cheev", with_entry(banded(A, 1), N - 1, 0, 2j), B, None),
+    "one entry beside the band": ("ssyev", with_entry(banded(A, 1), 2, 0, 2.0), B, None),
+    "one at its other end": ("zheev", with_entry(banded(A, 1), N - 1, N - 3, 2j), B, None),
     "tridiagonal with a tridiagonal B": ("dsygv", banded(A, 1), banded(B, 1), None),
     "mildly graded": ("dsyev", graded(A, 1e-6), B, None),
     "no diagonal": ("dsyev", without_diagonal(A), B, None),
@@ -142,6 +155,37 @@ def test_an_absent_daemon_is_named_once_and_found_when_it_comes(as_gpu, drop_in,
         wait_until(lambda: is_sent(daemon, drop_in, "dsyevd", A), 600)
 
 
+def test_a_socket_that_fails_slowly_is_not_tried_at_each_call(drop_in, tmp_path, capfd):
+    attempts = []
+
+    class HangsUp(socketserver.BaseRequestHandler):
+        def handle(self):
+            attempts.append(self.request)
+            time.sleep(0.05)
+
+    server = socketserver.UnixStreamServer(str(tmp_path / "socket"), HangsUp)
+    with server, ThreadPoolExecutor() as threads:
+        threads.submit(server.serve_forever, 0.01)
+        try:
+            assert_right(drop_in)
+            first = len(attempts)
+            for _ in range(10):
+                assert_right(drop_in)
+        finally:
+            server.shutdown()
+    assert len(attempts) == first > 0
+    assert "goes to the program's own LAPACK" in only_line(capfd)
+
+
+def test_a_problem_past_a_limit_does_not_stop_the_next(as_gpu, drop_in, tmp_path, capfd):
+    large = hermitian(600)
+    with as_gpu(socket=tmp_path / "socket", arguments=["--limit", "mapped=2M"]) as daemon:
+        ours, theirs = (Call("dsyevd", large).make(each) for each in (drop_in, own_lapack()))
+        assert ours.bits() == theirs.bits()
+        assert is_sent(daemon, drop_in, "dsyevd", A)
+    assert "limit is 2 MiB" in only_line(capfd)
+
+
 def test_control_characters_do_not_reach_the_terminal(drop_in, tmp_path, monkeypatch, capfd):
     monkeypatch.setenv("EIGMUX_SOCKET", str(tmp_path / "a\x1b[2J\nb"))
     assert_right(drop_in)
@@ -168,6 +212,20 @@ def faulty_gpu(as_gpu, tmp_path):
     """Files in tmp_path steer it, as tests/system/faulty describes."""
     env = {"FAULTY": str(tmp_path), "FAULTY_CPU": str(BUILD / "lib/eigmux/cpu.so")}
     return as_gpu(inner="tests/faulty.so", env=env, socket=tmp_path / "socket")
+
+
+def test_a_busy_daemon_is_waited_for(faulty_gpu, drop_in, tmp_path, capfd):
+    callers = 8
+    with faulty_gpu as daemon, Wire(daemon.socket) as wire, ThreadPoolExecutor(callers) as threads:
+        (tmp_path / "hold").touch()
+        try:
+            calls = [threads.submit(assert_right, drop_in) for _ in range(callers)]
+            wait_until(lambda: wire.call("status")["jobs_queued"] == callers - LANES)
+        finally:
+            (tmp_path / "hold").unlink()
+        assert all(call.result().bits() == calls[0].result().bits() for call in calls)
+        assert jobs_done(daemon) == callers
+    assert capfd.readouterr() == ("", "")
 
 
 def kill_in_mid_solve(daemon, drop_in, folder, supervisor_too):
