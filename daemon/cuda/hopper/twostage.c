@@ -50,6 +50,21 @@ static int measure(backend_lane *lane, const request *r, int *at_once, size_t *b
     return chain_measure(lane, r, 1, needs_of(r), bytes, f);
 }
 
+/* Smaller problems are over before a client could hear of their progress. */
+enum { REPORTED_ORDER = 8193, REPORTED_ROWS = 1024 };
+/* About how much of a solve is done as each stage begins, in percent. */
+enum { AT_BAND = 15, AT_CHASE = 45, AT_CONQUEST = 50, AT_BACK = 58, AT_BLOCKS = 80 };
+
+/* The GPU is behind the host, so this waits for it. */
+static int report(const chain *c, const char *stage, double percent, fault *f)
+{
+    if (c->pencils.n < REPORTED_ORDER)
+        return 0;
+    TRY(cuda_lane_finish(c->lane, cudaSuccess, "solving", f));
+    task_report(c->task, stage, (int)percent);
+    return 0;
+}
+
 /* The rest of the matrix becomes Qᴴ A Q = A − V Wᴴ − W Vᴴ, where W = A U − ½ V Uᴴ A U. */
 static int update_rest(const chain *c, const banding *b, fault *f)
 {
@@ -81,6 +96,9 @@ static int reduce_to_band(const chain *c, fault *f)
         cudaMemsetAsync(b.panel.mailboxes, 0, panel_mailbox_bytes(p->type, p->n), lane->stream),
         what, f));
     for (; b.panel.column + BAND + 1 < p->n; b.panel.column += BAND) {
+        const double left = 1 - (double)b.panel.column / p->n;
+        if (b.panel.column % REPORTED_ROWS == 0)
+            TRY(report(c, what, AT_CHASE - (AT_CHASE - AT_BAND) * left * left * left, f));
         TRY(cuda_lane_check(lane, panel_factor(p, &c->reduction, &b.panel, lane->stream), what, f));
         TRY(update_rest(c, &b, f));
     }
@@ -90,10 +108,15 @@ static int reduce_to_band(const chain *c, fault *f)
 static int undo_chase(const chain *c, fault *f)
 {
     const pencils *p = &c->pencils;
-    for (int pass = howmany(p->n - 1, PASS_SWEEPS) - 1; p->vectors.count > 0 && pass >= 0; pass--)
-        TRY(cuda_lane_check(c->lane,
-                            diamonds_apply(p, &c->reduction, pass * PASS_SWEEPS, c->lane->stream),
-                            "reflecting", f));
+    const char *what = "transforming back";
+    for (int pass = howmany(p->n - 1, PASS_SWEEPS) - 1; p->vectors.count > 0 && pass >= 0; pass--) {
+        const int first = pass * PASS_SWEEPS;
+        const double done = 1 - (double)first / p->n;
+        if (first % REPORTED_ROWS < PASS_SWEEPS)
+            TRY(report(c, what, AT_BACK + (AT_BLOCKS - AT_BACK) * done * done, f));
+        TRY(cuda_lane_check(c->lane, diamonds_apply(p, &c->reduction, first, c->lane->stream), what,
+                            f));
+    }
     return 0;
 }
 
@@ -102,9 +125,11 @@ static int solve_standard(chain *c, fault *f)
     backend_lane *lane = c->lane;
     const request *r = c->task->request;
     TRY(reduce_to_band(c, f));
+    TRY(report(c, "chasing bulges", AT_CHASE, f));
     TRY(cuda_lane_check(lane,
                         chase_run(&c->pencils, &c->reduction, lane->multiprocessors, lane->stream),
                         "chasing bulges", f));
+    TRY(report(c, "dividing and conquering", AT_CONQUEST, f));
     TRY(conquer_solve(lane, &c->conquest, &c->pencils, r->range == 'V' ? r : NULL, f));
     TRY(undo_chase(c, f));
     return chain_transform_back(c, f);
@@ -114,6 +139,7 @@ static int solve(backend_lane *lane, const task *t, int count, fault *f)
 {
     chain c = chain_begin(lane, t, count, needs_of(t->request), t->workspace);
     bool sound;
+    TRY(report(&c, "reducing to standard form", 0, f));
     TRY(standard_load(lane, &c.pencils, t, f));
     TRY(chain_reduce_to_standard(&c, f));
     TRY(standard_check(lane, &c.pencils, &sound, f));
