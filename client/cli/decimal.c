@@ -178,10 +178,24 @@ static uint64_t scale_by_ten(binary size, int power)
     return ((uint64_t)(product >> (-size.exponent - ten.exponent - 1)) + 1) / 2;
 }
 
-static char *print_digits(char *out, uint64_t number, int count)
+/* The reverse of take_eight_digits. 10486 / 2^20 and 103 / 2^10 divide by 100 and by 10. */
+static void print_eight_digits(char *out, uint64_t number)
 {
-    for (int k = count - 1; k >= 0; k--, number /= 10)
-        out[k] = (char)('0' + number % 10);
+    uint64_t word = number / 10000 | number % 10000 << 32;
+    uint64_t leading = word * 10486 >> 20 & 0x0000007f0000007f;
+    word = leading | (word - leading * 100) << 16;
+    leading = word * 103 >> 10 & 0x000f000f000f000f;
+    word = htole64(leading | (word - leading * 10) << 8 | 0x3030303030303030);
+    memcpy(out, &word, sizeof word);
+}
+
+static inline char *print_digits(char *out, uint64_t number, int count)
+{
+    int left = count;
+    for (; left >= 8; left -= 8, number /= 100000000)
+        print_eight_digits(out + left - 8, number % 100000000);
+    for (; left > 0; left--, number /= 10)
+        out[left - 1] = (char)('0' + number % 10);
     return out + count;
 }
 
@@ -194,7 +208,7 @@ char *decimal_print(char out[DECIMAL_PRINTED_BYTES], double value, int digits)
     int twos;
     uint64_t significand = (uint64_t)(int64_t)(frexp(fabs(value), &twos) * 0x1p63) << 1;
     binary size = {significand, twos - 64}, limit = powers_of_ten[digits + MAX_POWER];
-    int tens = (int)floor((twos - 1) * M_LN2 / M_LN10); /* right, or one too low */
+    int tens = (int)floor((twos - 1) * (M_LN2 / M_LN10)); /* right, or one too low */
     uint64_t number = scale_by_ten(size, digits - 1 - tens);
     if (number >= limit.significand >> -limit.exponent)
         number = scale_by_ten(size, digits - 1 - ++tens);

@@ -1,113 +1,64 @@
 #include "client/cli/hermitian.h"
 
-#include "client/cli/element.h"
 #include "client/cli/memory.h"
+#include "client/cli/pairs.h"
 #include "client/cli/parallel.h"
 
 #include <float.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
-/* A tile and its mirror image stay in the cache together. */
-enum { TILE = 128 };
+/* The pair with the most of some flaw, which is 0 while there is none. */
+typedef struct flaw {
+    double amount;
+    pair where;
+} flaw;
 
-/* A place in the lower triangle, diagonal included, and its mirror image. */
-typedef struct pair {
-    int64_t row, column;
-    element lower, upper;
-} pair;
-
-typedef struct comparison {
-    const matrix *m;
-    atomic_bool differs;
-} comparison;
-
+/* What is known of a matrix, or of one thread's share of it. */
 typedef struct survey {
-    bool has_lower, has_upper, has_nonfinite;
-    pair nonfinite;
+    bool has_lower, has_upper;
     double *sizes; /* of the largest entry in each row and its column */
     double typical_size;
-    double asymmetry; /* the largest, relative to those sizes */
-    pair worst;
+    flaw nonfinite, asymmetry; /* the second is relative to those sizes */
 } survey;
+
+typedef struct inspection {
+    const matrix *m;
+    bool row_major;
+    int parts;
+    atomic_bool differs;
+    survey whole, shares[PARALLEL_MAX_PARTS];
+} inspection;
 
 typedef struct printed {
     char text[64];
 } printed;
 
-static inline pair pair_at(const matrix *m, int64_t row, int64_t column)
-{
-    return (pair){row, column, element_get(m->type, m->data, row + column * m->n),
-                  element_get(m->type, m->data, column + row * m->n)};
-}
-
-static inline void pair_store(const matrix *m, pair p, element lower, element upper)
-{
-    element_set(m->type, m->data, p.column + p.row * m->n, upper);
-    element_set(m->type, m->data, p.row + p.column * m->n, lower);
-}
-
-#define INLINED __attribute__((always_inline)) static inline
-
-typedef void visitor(const matrix *m, pair p, void *context);
-
-INLINED void visit_tiles(const matrix m, int part, int parts, visitor *visit, void *context)
-{
-    for (int64_t left = (int64_t)part * TILE; left < m.n; left += (int64_t)parts * TILE)
-        for (int64_t top = left; top < m.n; top += TILE)
-            for (int64_t column = left; column < MIN(left + TILE, m.n); column++)
-                for (int64_t row = MAX(top, column); row < MIN(top + TILE, m.n); row++)
-                    visit(&m, pair_at(&m, row, column), context);
-}
-
-/* Visits one of `parts` shares of the pairs. The commonest type gets a loop compiled for it. */
-INLINED void visit_pairs(const matrix *m, int part, int parts, visitor *visit, void *context)
-{
-    if (m->type == EIGMUX_FLOAT64)
-        visit_tiles((matrix){EIGMUX_FLOAT64, m->n, m->n, m->data}, part, parts, visit, context);
-    else
-        visit_tiles(*m, part, parts, visit, context);
-}
-
 /* The difference is not zero for NaN or Inf either. */
-static inline void compare_pair(const matrix *m, pair p, void *differs)
+PAIRS_INLINE void compare_pair(pair *p, void *differs)
 {
-    (void)m;
-    *(bool *)differs |= p.lower - conj(p.upper) != 0;
+    *(bool *)differs |= p->lower - conj(p->upper) != 0;
 }
 
 static void compare_part(void *context, int part, int parts)
 {
-    comparison *c = context;
+    inspection *i = context;
+    for (int64_t k = part, panels = pairs_panels(i->m); k < panels && !i->differs; k += parts) {
+        bool differs = false;
+        pairs_visit((walk){.m = *i->m, .part = k, .parts = panels}, compare_pair, &differs);
+        if (differs)
+            i->differs = true;
+    }
+}
+
+static void transpose_and_compare_part(void *context, int part, int parts)
+{
+    inspection *i = context;
     bool differs = false;
-    visit_pairs(c->m, part, parts, compare_pair, &differs);
+    pairs_visit((walk){*i->m, part, parts, true, true}, compare_pair, &differs);
     if (differs)
-        c->differs = true;
-}
-
-static int parts_for(const matrix *m)
-{
-    return parallel_parts(matrix_bytes(m));
-}
-
-static bool is_finite_and_hermitian(const matrix *m)
-{
-    comparison c = {.m = m};
-    parallel_run(parts_for(m), compare_part, &c);
-    return !c.differs;
-}
-
-static inline void swap_pair(const matrix *m, pair p, void *unused)
-{
-    (void)unused;
-    pair_store(m, p, p.upper, p.lower);
-}
-
-static void transpose_part(void *m, int part, int parts)
-{
-    visit_pairs(m, part, parts, swap_pair, NULL);
+        i->differs = true;
 }
 
 static inline bool is_finite(element value)
@@ -115,19 +66,38 @@ static inline bool is_finite(element value)
     return isfinite(creal(value)) && isfinite(cimag(value));
 }
 
-static inline void survey_pair(const matrix *m, pair p, void *context)
+/* Of equal flaws the first by column is kept, so that a message does not depend on the threads. */
+PAIRS_INLINE void keep_worse(flaw *kept, double amount, const pair *p)
 {
-    (void)m;
+    const pair *old = &kept->where;
+    if (amount >= kept->amount &&
+        (amount > kept->amount ||
+         (p->column != old->column ? p->column < old->column : p->row < old->row)))
+        *kept = (flaw){amount, *p};
+}
+
+PAIRS_INLINE void survey_pair(pair *p, void *context)
+{
     survey *s = context;
-    if (!s->has_nonfinite && !(is_finite(p.lower) && is_finite(p.upper))) {
-        s->has_nonfinite = true;
-        s->nonfinite = p;
+    if (!is_finite(p->lower) || !is_finite(p->upper))
+        keep_worse(&s->nonfinite, 1, p);
+    if (p->row != p->column) {
+        s->has_lower |= p->lower != 0;
+        s->has_upper |= p->upper != 0;
     }
-    s->has_lower |= p.row != p.column && p.lower != 0;
-    s->has_upper |= p.row != p.column && p.upper != 0;
-    double size = MAX(element_size(p.lower), element_size(p.upper));
-    s->sizes[p.row] = MAX(s->sizes[p.row], size);
-    s->sizes[p.column] = MAX(s->sizes[p.column], size);
+    double size = MAX(element_size(p->lower), element_size(p->upper));
+    if (size > s->sizes[p->row])
+        s->sizes[p->row] = size;
+    if (size > s->sizes[p->column])
+        s->sizes[p->column] = size;
+}
+
+static void survey_part(void *context, int part, int parts)
+{
+    inspection *i = context;
+    survey s = {.sizes = i->whole.sizes + (part + 1) * i->m->n};
+    pairs_visit((walk){*i->m, part, parts, i->row_major, false}, survey_pair, &s);
+    i->shares[part] = s;
 }
 
 static int compare_doubles(const void *a, const void *b)
@@ -147,24 +117,48 @@ static double typical_size(double *sizes, int64_t n)
     return count ? sorted[(count - 1) / 2] : 0;
 }
 
+static void survey_matrix(inspection *i)
+{
+    survey *whole = &i->whole;
+    parallel_run(i->parts, survey_part, i);
+    for (const survey *s = i->shares; s < i->shares + i->parts; s++) {
+        whole->has_lower |= s->has_lower;
+        whole->has_upper |= s->has_upper;
+        keep_worse(&whole->nonfinite, s->nonfinite.amount, &s->nonfinite.where);
+        for (int64_t k = 0; k < i->m->n; k++)
+            whole->sizes[k] = MAX(whole->sizes[k], s->sizes[k]);
+    }
+    whole->typical_size = typical_size(whole->sizes, i->m->n);
+}
+
+/* Exact for equal values, however large or small. */
+static inline element mean_of(element one, element other)
+{
+    element sum = one + other;
+    return is_finite(sum) ? sum / 2 : one / 2 + other / 2;
+}
+
 /* A difference is judged by the smaller of its two rows, so that one huge entry (a penalty, say)
  * excuses nothing; but by no less than a typical row, since a row may be all rounding noise. */
-static inline void reconcile_pair(const matrix *m, pair p, void *context)
+PAIRS_INLINE void reconcile_pair(pair *p, void *context)
 {
     survey *s = context;
-    if (p.row != p.column && s->has_lower != s->has_upper) {
-        element value = s->has_lower ? p.lower : conj(p.upper);
-        pair_store(m, p, value, conj(value));
-    } else if (p.lower != conj(p.upper)) {
-        double scale = MAX(MIN(s->sizes[p.row], s->sizes[p.column]), s->typical_size);
-        double asymmetry = element_size(p.lower - conj(p.upper)) / scale;
-        if (asymmetry > s->asymmetry) {
-            s->asymmetry = asymmetry;
-            s->worst = p;
-        }
-        element mean = p.lower / 2 + conj(p.upper) / 2;
-        pair_store(m, p, mean, conj(mean));
+    if (p->row != p->column && s->has_lower != s->has_upper) {
+        p->lower = s->has_lower ? p->lower : conj(p->upper);
+    } else {
+        double scale = MAX(MIN(s->sizes[p->row], s->sizes[p->column]), s->typical_size);
+        keep_worse(&s->asymmetry, element_size(p->lower - conj(p->upper)) / scale, p);
+        p->lower = mean_of(p->lower, conj(p->upper));
     }
+    p->upper = conj(p->lower);
+}
+
+static void reconcile_part(void *context, int part, int parts)
+{
+    inspection *i = context;
+    survey s = i->whole;
+    pairs_visit((walk){*i->m, part, parts, i->row_major, true}, reconcile_pair, &s);
+    i->shares[part] = s;
 }
 
 static printed print_value(eigmux_type type, element value)
@@ -203,33 +197,37 @@ static bool refuse_asymmetry(const source *file, eigmux_type type, pair p)
                          print_value(type, p.upper).text);
 }
 
-static bool reconcile(const source *file, const matrix *m, survey *s)
+static bool reconcile(const source *file, inspection *i)
 {
-    visit_pairs(m, 0, 1, survey_pair, s);
-    if (s->has_nonfinite)
-        return refuse_nonfinite(file, m->type, s->nonfinite);
-    s->typical_size = typical_size(s->sizes, m->n);
-    visit_pairs(m, 0, 1, reconcile_pair, s);
-    if (s->asymmetry > sqrt(element_is_single(m->type) ? FLT_EPSILON : DBL_EPSILON))
-        return refuse_asymmetry(file, m->type, s->worst);
+    survey *s = &i->whole;
+    survey_matrix(i);
+    if (s->nonfinite.amount > 0)
+        return refuse_nonfinite(file, i->m->type, s->nonfinite.where);
+    parallel_run(i->parts, reconcile_part, i);
+    for (const survey *share = i->shares; share < i->shares + i->parts; share++)
+        keep_worse(&s->asymmetry, share->asymmetry.amount, &share->asymmetry.where);
+    if (s->asymmetry.amount > sqrt(element_is_single(i->m->type) ? FLT_EPSILON : DBL_EPSILON))
+        return refuse_asymmetry(file, i->m->type, s->asymmetry.where);
     if (s->has_lower != s->has_upper)
         source_note(file, "only the %s triangle is filled, so it stands for both",
                     s->has_lower ? "lower" : "upper");
-    if (s->asymmetry > 0)
+    if (s->asymmetry.amount > 0)
         source_note(file, "the triangles differ by rounding (%.1e), so their mean is used",
-                    s->asymmetry);
+                    s->asymmetry.amount);
     return true;
 }
 
 bool hermitian_complete(const source *file, matrix *m, bool row_major)
 {
-    bool exact = is_finite_and_hermitian(m);
-    if (row_major && (!exact || element_is_complex(m->type)))
-        parallel_run(parts_for(m), transpose_part, m);
-    if (exact)
+    /* A real matrix that turns out symmetric is its own transpose. */
+    bool transposes = row_major && element_is_complex(m->type);
+    inspection i = {
+        .m = m, .row_major = row_major && !transposes, .parts = parallel_parts(matrix_bytes(m))};
+    parallel_run(i.parts, transposes ? transpose_and_compare_part : compare_part, &i);
+    if (!i.differs)
         return true;
-    survey s = {.sizes = memory_zeroed(2 * (size_t)m->n, sizeof(double))};
-    bool reconciled = s.sizes ? reconcile(file, m, &s) : source_out_of_memory(file);
-    free(s.sizes);
+    i.whole.sizes = memory_zeroed((size_t)((i.parts + 1) * m->n), sizeof(double));
+    bool reconciled = i.whole.sizes ? reconcile(file, &i) : source_out_of_memory(file);
+    free(i.whole.sizes);
     return reconciled;
 }

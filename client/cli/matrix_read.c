@@ -1,5 +1,4 @@
 /* Gets a file's bytes, and hands them to the reader of the format that they start with. */
-#include "client/cli/hermitian.h"
 #include "client/cli/memory.h"
 #include "client/cli/mtx.h"
 #include "client/cli/npy.h"
@@ -34,12 +33,12 @@ static const struct {
     {"\xfe\xff", "UTF-16 text: convert it with iconv -f UTF-16 -t UTF-8"},
 };
 
-static bool parse_any_format(const source *file, matrix *m, bool *row_major)
+static bool parse_any_format(const source *file, matrix *m)
 {
     if (span_size(file->bytes) == 0)
         return source_refuse(file, NULL, "the file is empty");
     if (span_starts_with(file->bytes, NPY_MAGIC))
-        return npy_parse(file, m, row_major);
+        return npy_parse(file, m);
     for (size_t k = 0; k < sizeof other_formats / sizeof *other_formats; k++)
         if (span_starts_with(file->bytes, other_formats[k].magic))
             return source_refuse(file, NULL, "this is %s", other_formats[k].advice);
@@ -50,10 +49,9 @@ bool matrix_parse(const char *name, const void *bytes, size_t size, matrix *m,
                   char message[MATRIX_MESSAGE_BYTES])
 {
     source file = {name, {bytes, (const char *)bytes + size}, message};
-    bool row_major = false;
     *m = (matrix){0};
     *message = '\0';
-    if (parse_any_format(&file, m, &row_major) && hermitian_complete(&file, m, row_major))
+    if (parse_any_format(&file, m))
         return true;
     matrix_free(m);
     return false;

@@ -3,14 +3,26 @@
 #include "client/cli/decimal.h"
 #include "client/cli/element.h"
 #include "client/cli/npy.h"
+#include "client/cli/parallel.h"
 
 #include <float.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* Magic, version and length, and then a header that ends where the data is aligned. */
 enum { NPY_PREFIX_BYTES = 10, NPY_HEADER_BYTES = 128 - NPY_PREFIX_BYTES };
 
-enum { BLOCK_BYTES = 1 << 16 };
+/* A block takes far longer to print than a thread does to start. */
+enum { BLOCK_ENTRIES = 1 << 16, BLOCK_BYTES = BLOCK_ENTRIES * 2 * DECIMAL_PRINTED_BYTES };
+
+/* Consecutive blocks of a matrix's entries as text, one for each thread. */
+typedef struct printing {
+    const matrix *m;
+    int64_t first;
+    char *text;
+    size_t sizes[PARALLEL_MAX_PARTS];
+} printing;
 
 static int digits_of(eigmux_type type)
 {
@@ -35,22 +47,39 @@ static char *print_entry(char *out, const matrix *m, int64_t index)
     return out;
 }
 
-static void write_mtx(FILE *stream, const matrix *m)
+static void print_block(void *context, int part, __attribute__((unused)) int parts)
+{
+    printing *job = context;
+    const matrix m = *job->m;
+    const int64_t first = job->first + (int64_t)part * BLOCK_ENTRIES;
+    char *start = job->text + (size_t)part * BLOCK_BYTES, *out = start;
+    for (int64_t k = first; k < MIN(first + BLOCK_ENTRIES, m.n * m.columns); k++)
+        out = print_entry(out, &m, k);
+    job->sizes[part] = (size_t)(out - start);
+}
+
+static bool write_mtx(FILE *stream, const matrix *m)
 {
     fprintf(stream, "%%%%MatrixMarket matrix array %s general\n%lld %lld\n",
             element_is_complex(m->type) ? "complex" : "real", (long long)m->n,
             (long long)m->columns);
     decimal_prepare();
-    char block[BLOCK_BYTES + 2 * DECIMAL_PRINTED_BYTES];
-    for (int64_t k = 0, count = m->n * m->columns; k < count && !ferror(stream);) {
-        char *out = block;
-        while (k < count && out < block + BLOCK_BYTES)
-            out = print_entry(out, m, k++);
-        fwrite(block, 1, (size_t)(out - block), stream);
+    printing job = {.m = m};
+    int parts = parallel_parts(matrix_bytes(m));
+    job.text = malloc((size_t)parts * BLOCK_BYTES);
+    if (!job.text)
+        return false;
+    for (; job.first < m->n * m->columns && !ferror(stream);
+         job.first += (int64_t)parts * BLOCK_ENTRIES) {
+        parallel_run(parts, print_block, &job);
+        for (int part = 0; part < parts; part++)
+            fwrite(job.text + (size_t)part * BLOCK_BYTES, 1, job.sizes[part], stream);
     }
+    free(job.text);
+    return !ferror(stream);
 }
 
-static void write_npy(FILE *stream, const matrix *m)
+static bool write_npy(FILE *stream, const matrix *m)
 {
     char header[NPY_HEADER_BYTES];
     snprintf(header, sizeof header,
@@ -60,6 +89,7 @@ static void write_npy(FILE *stream, const matrix *m)
     fprintf(stream, NPY_MAGIC "%c%c%c%c%-*s\n", 1, 0, NPY_HEADER_BYTES, 0, NPY_HEADER_BYTES - 1,
             header);
     fwrite(m->data, 1, matrix_bytes(m), stream);
+    return !ferror(stream);
 }
 
 matrix_writer *matrix_writer_for(const char *path)

@@ -6,8 +6,8 @@
 
 #include <stdio.h>
 
-/* Leaves its errors in the stream. */
-typedef void matrix_writer(FILE *stream, const matrix *m);
+/* Sets errno if it fails. */
+typedef bool matrix_writer(FILE *stream, const matrix *m);
 
 /* Goes by the name's ending. NULL if that is neither .npy nor .mtx. */
 matrix_writer *matrix_writer_for(const char *path);

@@ -1,10 +1,11 @@
 #include "client/cli/mtx.h"
 
 #include "client/cli/decimal.h"
-#include "client/cli/element.h"
+#include "client/cli/hermitian.h"
 #include "client/cli/memory.h"
 #include "client/cli/mtx_header.h"
 #include "client/cli/numbers.h"
+#include "client/cli/pairs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,15 @@ typedef struct entry {
     int64_t row, column; /* from 0 */
     element value;
 } entry;
+
+/* Moving a file's numbers to their places in the matrix. */
+typedef struct placing {
+    const mtx_header *header;
+    const numbers *list;
+    matrix *m;
+    size_t repeats;
+    bool lists_both; /* an entry, and the mirror image that it implies */
+} placing;
 
 static size_t entry_width(const mtx_header *header)
 {
@@ -116,21 +126,47 @@ static inline element mirror_image(mtx_symmetry symmetry, element value)
     return symmetry == MTX_SKEW ? -value : value;
 }
 
-static void place_array(const mtx_header *header, const numbers *list, matrix *m)
+/* The first row that an array lists of a column. */
+static int64_t first_row(const placing *job, int64_t column)
 {
-    numbers_cursor cursor = {list->pieces, 0};
-    bool whole = header->symmetry == MTX_GENERAL;
+    const mtx_header *header = job->header;
     bool no_diagonal =
-        header->symmetry == MTX_SKEW && list->count == header->entries * header->value_width;
-    for (int64_t column = 0; column < m->n; column++) {
-        for (int64_t row = whole ? 0 : column + no_diagonal; row < m->n; row++) {
-            element value = next_value(header, &cursor);
-            if (!whole)
-                element_set(m->type, m->data, column + row * m->n,
-                            mirror_image(header->symmetry, value));
-            element_set(m->type, m->data, row + column * m->n, value);
-        }
+        header->symmetry == MTX_SKEW && job->list->count == header->entries * header->value_width;
+    return header->symmetry == MTX_GENERAL ? 0 : column + no_diagonal;
+}
+
+/* A column's numbers lie in the list as they do in the matrix. */
+static void place_columns(void *context, int part, int parts)
+{
+    const placing *job = context;
+    const int64_t n = job->m->n, width = (int64_t)job->header->value_width;
+    numbers_cursor cursor = {job->list->pieces, 0};
+    for (int64_t column = 0; column < n; column++) {
+        int64_t row = first_row(job, column);
+        double *start = (double *)job->m->data + (row + column * n) * width;
+        numbers_take(&cursor, (size_t)((n - row) * width),
+                     column * parts / n == part ? start : NULL);
     }
+}
+
+PAIRS_INLINE void mirror_pair(pair *p, void *symmetry)
+{
+    p->upper = mirror_image(*(const mtx_symmetry *)symmetry, p->lower);
+}
+
+static void mirror_columns(void *context, int part, int parts)
+{
+    const placing *job = context;
+    mtx_symmetry symmetry = job->header->symmetry;
+    pairs_visit((walk){*job->m, part, parts, false, true}, mirror_pair, &symmetry);
+}
+
+static void place_array(placing *job)
+{
+    int parts = parallel_parts(matrix_bytes(job->m));
+    parallel_run(parts, place_columns, job);
+    if (job->header->symmetry != MTX_GENERAL)
+        parallel_run(parts, mirror_columns, job);
 }
 
 static inline bool is_index(double index, int64_t n)
@@ -152,54 +188,66 @@ static inline bool is_marked(const uint8_t *marks, int64_t index)
 }
 
 /* Repeated entries add up, as in SciPy's and MATLAB's sparse matrices. The mirror image of an
- * entry is implied only until the file lists that place itself. Returns whether it was a repeat. */
-static inline bool place_entry(mtx_symmetry symmetry, entry e, uint8_t *listed, matrix *m)
+ * entry is implied only until the file lists that place itself. */
+static inline void place_entry(placing *job, entry e, uint8_t *listed)
 {
+    const matrix *m = job->m;
+    const mtx_symmetry symmetry = job->header->symmetry;
     int64_t here = e.row + e.column * m->n, opposite = e.column + e.row * m->n;
-    bool repeated = is_marked(listed, here);
-    if (repeated)
+    if (is_marked(listed, here)) {
+        job->repeats++;
         e.value += element_get(m->type, m->data, here);
+    }
     listed[here / 8] |= 1U << here % 8;
     element_set(m->type, m->data, here, e.value);
-    if (symmetry != MTX_GENERAL && !is_marked(listed, opposite))
+    if (symmetry == MTX_GENERAL || here == opposite)
+        return;
+    if (is_marked(listed, opposite))
+        job->lists_both = true;
+    else
         element_set(m->type, m->data, opposite, mirror_image(symmetry, e.value));
-    return repeated;
 }
 
-static bool place_entries(const source *file, const mtx_header *header, const numbers *list,
-                          uint8_t *listed, matrix *m)
+static bool place_entries(const source *file, placing *job, uint8_t *listed)
 {
-    numbers_cursor cursor = {list->pieces, 0};
-    size_t repeats = 0;
+    const mtx_header *header = job->header;
+    const int64_t n = job->m->n;
+    numbers_cursor cursor = {job->list->pieces, 0};
     for (size_t k = 0; k < header->entries; k++) {
         double row = numbers_next(&cursor), column = numbers_next(&cursor);
-        if (!is_index(row, m->n) || !is_index(column, m->n))
-            return refuse_indices(file, numbers_locate(list, k * entry_width(header)), row, column,
-                                  m->n);
+        if (!is_index(row, n) || !is_index(column, n))
+            return refuse_indices(file, numbers_locate(job->list, k * entry_width(header)), row,
+                                  column, n);
         entry e = {(int64_t)row - 1, (int64_t)column - 1, next_value(header, &cursor)};
-        repeats += place_entry(header->symmetry, e, listed, m);
+        place_entry(job, e, listed);
     }
     if (header->value_width == 0)
         source_note(file, "a pattern has no values, so each entry is taken as 1");
-    if (repeats > 0)
-        source_note(file, "repeated entries are added up (%zu of them)", repeats);
+    if (job->repeats > 0)
+        source_note(file, "repeated entries are added up (%zu of them)", job->repeats);
     return true;
 }
 
-static bool place_values(const source *file, const mtx_header *header, const numbers *list,
-                         matrix *m)
+static bool place_values(const source *file, placing *job)
 {
-    if (!matrix_alloc(m, header->type, header->n, header->n))
+    const int64_t n = job->header->n;
+    if (!matrix_alloc(job->m, job->header->type, n, n))
         return source_out_of_memory(file);
-    if (!header->coordinate) {
-        place_array(header, list, m);
+    if (!job->header->coordinate) {
+        place_array(job);
         return true;
     }
-    uint8_t *listed = memory_zeroed((size_t)(m->n * m->n / 8 + 1), 1);
-    bool placed =
-        listed ? place_entries(file, header, list, listed, m) : source_out_of_memory(file);
+    uint8_t *listed = memory_zeroed((size_t)(n * n / 8 + 1), 1);
+    bool placed = listed ? place_entries(file, job, listed) : source_out_of_memory(file);
     free(listed);
     return placed;
+}
+
+/* The numbers are finite, and only a sum of them may not be. */
+static bool is_symmetric_as_placed(const placing *job)
+{
+    return job->header->symmetry == MTX_SYMMETRIC && !element_is_complex(job->header->type) &&
+           job->repeats == 0 && !job->lists_both;
 }
 
 bool mtx_parse(const source *file, matrix *m)
@@ -213,8 +261,9 @@ bool mtx_parse(const source *file, matrix *m)
         .pairs = element_is_complex(header.type),
     };
     numbers list;
+    placing job = {.header = &header, .list = &list, .m = m};
     bool parsed = numbers_read(file, request, &list) && check_count(file, &header, &list) &&
-                  check_last_number(file, header.body) && place_values(file, &header, &list, m);
+                  check_last_number(file, header.body) && place_values(file, &job);
     numbers_free(&list);
-    return parsed;
+    return parsed && (is_symmetric_as_placed(&job) || hermitian_complete(file, m, false));
 }

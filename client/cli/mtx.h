@@ -4,7 +4,7 @@
 
 #include "client/cli/source.h"
 
-/* Fills in the triangle that the banner implies. The matrix needs freeing whatever the result. */
+/* Gives a matrix as matrix_read does. The matrix needs freeing whatever the result. */
 bool mtx_parse(const source *file, matrix *m);
 
 #endif

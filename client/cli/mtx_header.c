@@ -59,16 +59,29 @@ static bool take_meaning(const source *file, span *line, const vocabulary *allow
                          span_excerpt(word).text, allowed->expected);
 }
 
+static bool refuse_start(const source *file, span line)
+{
+    static const char mark[] = "\n%%MatrixMarket";
+    const char *banner = memmem(line.at, (size_t)(file->bytes.end - line.at), mark, strlen(mark));
+    if (banner)
+        return source_refuse(file, banner + 1,
+                             "the banner must come first: remove what is above it, from \"%s\" on",
+                             span_excerpt(line).text);
+    return source_refuse(
+        file, NULL,
+        "neither Matrix Market nor .npy: it starts with \"%s\", not with a banner. "
+        "A plain table of N rows needs these two lines above it: "
+        "\"%%%%MatrixMarket matrix array real general\" and \"N N\"",
+        span_excerpt(line).text);
+}
+
 /* A printf format that holds the banner loses one of its percent signs. */
 static bool parse_banner(const source *file, span *text, mtx_header *header)
 {
     span word = take_word(text);
     span line = {text->at, line_end(*text)};
     if (!word_is(word, "%%MatrixMarket") && !word_is(word, "%MatrixMarket"))
-        return source_refuse(file, NULL,
-                             "neither Matrix Market nor .npy: it starts with \"%s\", not with a "
-                             "banner such as \"%%%%MatrixMarket matrix array real general\"",
-                             span_excerpt((span){word.at, line.end}).text);
+        return refuse_start(file, (span){word.at, line.end});
     int object = 0, layout = 0, field = 0, symmetry = 0;
     if (!take_meaning(file, &line, &objects, &object) ||
         !take_meaning(file, &line, &layouts, &layout) ||
@@ -96,9 +109,10 @@ static bool read_sizes(const source *file, span line, size_t count, double sizes
         valid = sizes[k] >= 0 && sizes[k] == floor(sizes[k]);
     }
     numbers_free(&list);
-    return valid || source_refuse(file, line.at, "the size line should give %s, but is \"%s\"",
+    return valid || source_refuse(file, line.at, "the size line should give %s, but is \"%s\"%s",
                                   count == 3 ? "rows, columns and entries" : "rows and columns",
-                                  span_excerpt(line).text);
+                                  span_excerpt(line).text,
+                                  list.count == 0 ? " (a comment starts with %)" : "");
 }
 
 static size_t array_entries(size_t n, mtx_symmetry symmetry)

@@ -1,6 +1,7 @@
 #include "client/cli/npy.h"
 
 #include "client/cli/element.h"
+#include "client/cli/hermitian.h"
 #include "client/cli/parallel.h"
 
 #include <stdlib.h>
@@ -195,17 +196,18 @@ static void load_part(void *context, int part, int parts)
         element_set(a->dtype.type, a->entries, k, load_entry(a, k));
 }
 
-bool npy_parse(const source *file, matrix *m, bool *row_major)
+bool npy_parse(const source *file, matrix *m)
 {
     char header[MAX_HEADER_BYTES + 1] = "";
     array a = {0};
+    bool row_major;
     if (!split_file(file, header, &a.data) || !parse_dtype(file, find_value(header, "descr"), &a) ||
-        !parse_order(file, find_value(header, "fortran_order"), row_major) ||
+        !parse_order(file, find_value(header, "fortran_order"), &row_major) ||
         !parse_shape(file, find_value(header, "shape"), &a) || !check_size(file, &a))
         return false;
     if (!matrix_alloc(m, a.dtype.type, a.n, a.n))
         return source_out_of_memory(file);
     a.entries = m->data;
     parallel_run(parallel_parts(span_size(a.data)), load_part, &a);
-    return true;
+    return hermitian_complete(file, m, row_major);
 }

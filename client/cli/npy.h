@@ -9,7 +9,7 @@
 #define NPY_MAGIC "\x93NUMPY"
 #define NPY_NATIVE_ORDER (BYTE_ORDER == LITTLE_ENDIAN ? '<' : '>')
 
-/* Leaves the entries in the file's order. The matrix needs freeing whatever the result. */
-bool npy_parse(const source *file, matrix *m, bool *row_major);
+/* Gives a matrix as matrix_read does. The matrix needs freeing whatever the result. */
+bool npy_parse(const source *file, matrix *m);
 
 #endif

@@ -218,6 +218,17 @@ void numbers_free(numbers *list)
         free(list->pieces[part].values);
 }
 
+void numbers_take(numbers_cursor *cursor, size_t count, double *to)
+{
+    for (size_t taken = 0, run; taken < count; taken += run) {
+        numbers_settle(cursor);
+        run = MIN(count - taken, cursor->piece->count - cursor->index);
+        if (to)
+            memcpy(to + taken, cursor->piece->values + cursor->index, run * sizeof *to);
+        cursor->index += run;
+    }
+}
+
 const char *numbers_locate(const numbers *list, size_t index)
 {
     numbers_request request = list->request;

@@ -39,11 +39,20 @@ void numbers_free(numbers *list);
 /* Where the number with this index is written. Slow: it is for messages. */
 const char *numbers_locate(const numbers *list, size_t index);
 
-/* May be called list->count times, if that is within the limit. */
-static inline double numbers_next(numbers_cursor *cursor)
+/* Moves past so many numbers, and copies them unless `to` is NULL. */
+void numbers_take(numbers_cursor *cursor, size_t count, double *to);
+
+/* Moves to the piece that holds the next number. */
+static inline void numbers_settle(numbers_cursor *cursor)
 {
     while (cursor->index == cursor->piece->count)
         *cursor = (numbers_cursor){cursor->piece + 1, 0};
+}
+
+/* May be called list->count times, if that is within the limit. */
+static inline double numbers_next(numbers_cursor *cursor)
+{
+    numbers_settle(cursor);
     return cursor->piece->values[cursor->index++];
 }
 

@@ -39,6 +39,7 @@ static bool plan_existing(output_file *file)
     errno = EISDIR;
     file->mode = status.st_mode & ACCESSPERMS;
     file->is_stream = !S_ISREG(status.st_mode);
+    file->replaces = !file->is_stream;
     return file->is_stream ? !S_ISDIR(status.st_mode) : realpath(file->name, file->target) != NULL;
 }
 
@@ -80,15 +81,15 @@ static int open_draft(output_file *file)
     return descriptor;
 }
 
+/* A file is given up only for one that is on the disk. */
 bool output_file_write(output_file *file, const matrix *m)
 {
     int descriptor = file->is_stream ? open(file->name, O_WRONLY | O_CLOEXEC) : open_draft(file);
     FILE *stream = descriptor >= 0 ? fdopen(descriptor, "w") : NULL;
     if (!stream)
         return refuse(file, errno);
-    matrix_writer_for(file->name)(stream, m);
-    bool written =
-        !ferror(stream) && fflush(stream) == 0 && (file->is_stream || fsync(descriptor) == 0);
+    bool written = matrix_writer_for(file->name)(stream, m) && fflush(stream) == 0 &&
+                   (!file->replaces || fsync(descriptor) == 0);
     if (!written)
         refuse(file, errno);
     bool closed = fclose(stream) == 0;

@@ -13,6 +13,7 @@ typedef struct output_file {
     char target[PATH_MAX]; /* the name, with links followed */
     char draft[PATH_MAX];  /* beside the target; empty while there is none */
     bool is_stream;        /* a pipe or a device, which is written directly */
+    bool replaces;         /* a file that is there */
     mode_t mode;
     cleanup cleanup;
 } output_file;

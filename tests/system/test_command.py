@@ -160,15 +160,15 @@ def test_vectors_are_the_same_in_both_formats(eigmux, tmp_path, dtype):
 def test_mtx_gives_back_the_same_bits(tmp_path, dtype):
     """Random bits, and the neighbours of each power of ten and of two."""
     limits = np.finfo(dtype)
-    bits = np.random.default_rng(0).integers(0, 256, 400 * 400 * limits.bits // 8, np.uint8)
-    entries = np.nan_to_num(bits.view(dtype), posinf=0, neginf=0).reshape(400, 400).copy()
+    bits = np.random.default_rng(0).integers(0, 256, 800 * 800 * limits.bits // 8, np.uint8)
+    entries = np.nan_to_num(bits.view(dtype), posinf=0, neginf=0).reshape(800, 800).copy()
     tens = [float(f"1e{k}") for k in range(-323, 309)]
     powers = np.array([*tens, *np.ldexp(1.0, np.arange(-1074, 1024))])
     powers = powers[powers <= limits.max].astype(dtype)
     edges = np.concatenate(
         [powers, np.nextafter(powers, limits.max), np.nextafter(powers, 0 * powers)]
     )
-    entries.T[200:, :200].flat[: len(edges)] = edges
+    entries.T[400:, :400].flat[: len(edges)] = edges
     a = np.triu(entries) + np.triu(entries, 1).T
     np.save(tmp_path / "a.npy", a)
     text = subprocess.check_output([CHECKED / "tests/read_matrix", tmp_path / "a.npy", ".mtx"])

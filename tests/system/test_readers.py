@@ -211,6 +211,38 @@ def test_files_large_enough_for_threads(reader):
     assert reader.refusal(COMPLEX + "400 400\n" + "".join(lines)).startswith('line 300003: "oops"')
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c8", "c16"])
+def test_flaws_in_any_thread_s_share(reader, dtype):
+    """The order is no multiple of a tile's, and of equal flaws the first by column is named."""
+    n = 741
+    a = hermitian(n, dtype).round()
+    for order in "CF":
+        assert_array_equal(reader.read(npy(np.tril(a).copy(order)), note="only the lower"), a)
+        for row, column in (n - 1, n - 2), (n - 1, 0), (63, 32), (700, 31):
+            for flaw, cause in (
+                (1000, f"row {row + 1}, column {column + 1} is 1000"),
+                (np.nan, f"row {row + 1}, column {column + 1} is not finite"),
+            ):
+                b = a.copy(order)
+                b[row, column] = flaw
+                assert cause in reader.refusal(npy(b))
+    a[700, 33] = a[100, 64] = np.inf
+    assert "row 701, column 34 is not finite" in reader.refusal(npy(a))
+
+
+def test_equal_entries_survive_the_mean(reader):
+    a = np.array([[1.7e308, 5e-324, 1], [5e-324, 1, 0], [1 + 2e-16, 0, 1]])
+    assert_array_equal(reader.read(npy(a), note="differ by rounding")[:2, :2], a[:2, :2])
+
+
+@pytest.mark.parametrize(("field", "symmetry"), [("real", "symmetric"), ("complex", "hermitian")])
+def test_triangle_large_enough_for_threads(reader, field, symmetry):
+    a = hermitian(555, "f8" if field == "real" else "c16").round(3)
+    lines = "".join(f"{x}\n" for x in a.T[np.triu_indices(555)].view(np.float64).tolist())
+    banner = f"%%MatrixMarket matrix array {field} {symmetry}\n"
+    assert_array_equal(reader.read(f"{banner}555 555\n{lines}"), a)
+
+
 @pytest.mark.parametrize(("keep", "name"), [(np.tril, "lower"), (np.triu, "upper")])
 @pytest.mark.parametrize("dtype", ["f8", "c16"])
 def test_one_triangle_filled(reader, dtype, keep, name):
@@ -275,6 +307,12 @@ def shaped(shape):
 REFUSALS = [
     ("", "the file is empty"),
     ("1 2\n2 1\n", 'neither Matrix Market nor .npy: it starts with "1 2"'),
+    ("4,-1.5\n-1.5,0.25\n", "A plain table of N rows needs these two lines"),
+    (
+        f"Stiffness\n\n{PLAIN}",
+        'line 3: the banner must come first: remove what is above it, from "Stiff',
+    ),
+    (ARRAY + "# stiffness\n1 1\n1\n", 'but is "# stiffness" (a comment starts with %)'),
     (PLAIN.replace("real", "quaternion"), 'line 1: the banner has "quaternion"'),
     (PLAIN.replace(" general", ""), "line 1: the banner is cut short"),
     (PLAIN.replace("real", "pattern"), "line 1: a pattern needs the coordinate layout"),

@@ -11,7 +11,7 @@ int main(int argc, char **argv)
     bool done = matrix_read(argv[1], &m, message);
     fputs(message, stderr);
     if (done)
-        matrix_writer_for(argc > 2 ? argv[2] : ".npy")(stdout, &m);
+        done = matrix_writer_for(argc > 2 ? argv[2] : ".npy")(stdout, &m);
     matrix_free(&m);
     return !done;
 }
