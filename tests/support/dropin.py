@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from support.daemon import BUILD
-from support.wire import Wire
+from support.wire import status_of
 
 DROP_IN = BUILD / "lib/libeigmux-lapack.so"
 SETTINGS = ["EIGMUX_MIN_N", "EIGMUX_STRICT", "EIGMUX_VERBOSE"]
@@ -92,8 +92,7 @@ def fresh_drop_in(folder):
 
 
 def jobs_done(daemon):
-    with Wire(daemon.socket) as wire:
-        return wire.call("status")["jobs_done"]
+    return status_of(daemon)["jobs_done"]
 
 
 def summaries(stderr, program):

@@ -11,7 +11,7 @@ import pytest
 from support.command import definite, hermitian
 from support.daemon import BUILD, Daemon, wait_until
 from support.dropin import TYPES, Call, jobs_done, own_lapack
-from support.wire import Wire
+from support.wire import status_of
 
 N = 96
 LANES = 4  # of tests/system/faulty, on its two devices
@@ -216,11 +216,11 @@ def faulty_gpu(as_gpu, tmp_path):
 
 def test_a_busy_daemon_is_waited_for(faulty_gpu, drop_in, tmp_path, capfd):
     callers = 8
-    with faulty_gpu as daemon, Wire(daemon.socket) as wire, ThreadPoolExecutor(callers) as threads:
+    with faulty_gpu as daemon, ThreadPoolExecutor(callers) as threads:
         (tmp_path / "hold").touch()
         try:
             calls = [threads.submit(assert_right, drop_in) for _ in range(callers)]
-            wait_until(lambda: wire.call("status")["jobs_queued"] == callers - LANES)
+            wait_until(lambda: status_of(daemon)["jobs_queued"] == callers - LANES)
         finally:
             (tmp_path / "hold").unlink()
         assert all(call.result().bits() == calls[0].result().bits() for call in calls)
@@ -229,8 +229,7 @@ def test_a_busy_daemon_is_waited_for(faulty_gpu, drop_in, tmp_path, capfd):
 
 
 def kill_in_mid_solve(daemon, drop_in, folder, supervisor_too):
-    with Wire(daemon.socket) as wire:
-        serving = wire.call("status")["pid"]
+    serving = status_of(daemon)["pid"]
     (folder / "hold").touch()
     with ThreadPoolExecutor() as threads:
         try:
@@ -261,6 +260,24 @@ def test_a_daemon_killed_in_mid_solve_leaves_the_inputs_intact(
     assert interrupted.bits() == Call("dsyevd", A).make(own_lapack()).bits()
     assert_right(drop_in)
     assert "no daemon" in only_line(capfd)
+
+
+def test_a_frozen_daemon_is_given_up_and_found_again(as_gpu, drop_in, tmp_path, capfd):
+    with as_gpu(socket=tmp_path / "socket", arguments=["--watchdog", "0.5"]) as daemon:
+        assert is_sent(daemon, drop_in, "dsyevd", A)
+        pids = [daemon.process.pid, status_of(daemon)["pid"]]
+        try:
+            for pid in pids:
+                os.kill(pid, signal.SIGSTOP)
+            abandoned = assert_right(drop_in)
+        finally:
+            for pid in reversed(pids):
+                os.kill(pid, signal.SIGCONT)
+        before = jobs_done(daemon)
+        assert_right(drop_in)
+        assert jobs_done(daemon) > before
+    assert abandoned.bits() == Call("dsyevd", A).make(own_lapack()).bits()
+    assert "is frozen" in only_line(capfd)
 
 
 def test_a_gpu_that_always_fails_is_left_alone(faulty_gpu, drop_in, tmp_path, capfd):
