@@ -23,7 +23,8 @@ export LC_ALL=C
 missing=
 for package in gcc g++ gfortran libc6-dev binutils pkg-config libuv1-dev libsystemd-dev lowdown \
     libopenblas-dev liblapacke-dev libtmglib-dev liblapack-test libcmocka-dev \
-    python3-pytest python3-msgpack python3-numpy python3-scipy python3-prometheus-client "$@"; do
+    python3-pytest python3-pytest-xdist python3-msgpack python3-numpy python3-scipy \
+    python3-prometheus-client "$@"; do
     installed "$package" || missing="$missing $package"
 done
 needs_msgpack=$(pkg-config --exists msgpack-c 2>/dev/null || pkg-config --exists msgpack \

@@ -38,7 +38,18 @@ def faulty():
         yield running
 
 
+def pytest_addoption(parser):
+    parser.addoption("--containers", action="store_true", help="also run the tests so marked")
+
+
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if item.get_closest_marker("containers") and not config.getoption("containers"):
+            item.add_marker(pytest.mark.skip("is left to `make check-all`"))
+
+
 def pytest_configure(config):
+    config.addinivalue_line("markers", "containers: builds packages or boots a container")
     config.addinivalue_line("markers", "xdist_group(name): tests that pytest-xdist keeps together")
 
 

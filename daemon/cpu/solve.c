@@ -151,8 +151,11 @@ static int solve_one(const task *t)
 void cpu_solve(task *t)
 {
     t->route = "lapack";
-    for (int64_t member = 0; member < request_members(t->request); member++) {
+    const int64_t members = request_members(t->request);
+    for (int64_t member = 0; member < members; member++) {
         const task one = task_member(t, member);
+        if (members > 1) /* LAPACK tells nothing of one problem's progress */
+            task_report(t, "solving", (int)(100 * member / members));
         *one.info = solve_one(&one);
     }
 }

@@ -10,7 +10,7 @@ from support.container import Container
 from support.daemon import HAS_GPU, wait_until
 from support.shipping import DOWNSTREAM, VERSION, check_downstream, needs, output, ship
 
-pytestmark = [needs("dh", "lowdown"), pytest.mark.xdist_group("packages")]
+pytestmark = [pytest.mark.containers, needs("dh", "lowdown"), pytest.mark.xdist_group("packages")]
 
 PACKAGES = ["eigmux", "libeigmux-dev", "libeigmux-fortran0", "libeigmux-lapack0", "libeigmux0"]
 DROP_IN = "/etc/systemd/system/eigmux.service.d/test.conf"

@@ -5,7 +5,7 @@ import ctypes as c
 import os
 
 import numpy as np
-from support.daemon import FaultyDaemon
+from support.daemon import Daemon, FaultyDaemon, wait_until
 from support.library import Client, Connection, lib
 from support.wire import E, Wire, assert_solves, inline, pencil
 
@@ -75,3 +75,18 @@ def test_a_caller_hears_of_a_solve_s_progress():
         watch = {"on_progress": c.cast(listen, c.c_void_p).value, "context": 77}
         assert mux.solve(5, a=a, b=b, w=np.zeros(5), **watch) == 0
     assert (77, b"held", 40) in heard
+
+
+def test_the_cpu_reports_how_much_of_a_batch_is_done():
+    batch = {"n": 30, "count": 500, "jobz": "N", "a": 500 * inline(30)[0]["a"]}
+    with Daemon("cpu", arguments=["--watchdog", "4"]) as daemon, Wire(daemon.socket) as wire:
+        heard = []
+
+        def solve_and_listen():
+            wire.send("solve", **batch)
+            while (message := wire.receive())[1] == "progress":
+                heard.extend(message[2])
+            return any(each.get("stage") == "solving" and each.get("percent") for each in heard)
+
+        wait_until(solve_and_listen)
+    assert all(0 <= each.get("percent", 0) < 100 for each in heard)

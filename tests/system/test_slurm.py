@@ -10,7 +10,10 @@ from support.container import Container
 from support.daemon import wait_until
 from support.shipping import needs, ship
 
-pytestmark = needs("systemd-nspawn", "slurmctld", "slurmd", "sbatch", "munged", "mpifort", "ip")
+pytestmark = [
+    pytest.mark.containers,
+    needs("systemd-nspawn", "slurmctld", "slurmd", "sbatch", "munged", "mpifort", "ip"),
+]
 
 EXAMPLES = "/mnt/share/doc/eigmux/examples"
 CLUSTER = """\
