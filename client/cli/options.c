@@ -259,6 +259,8 @@ static bool take_files(const line *l, options *o)
         return fail("solve needs one or two files, A and B, and got %d", count);
     o->a = input_path(l->words[1]);
     o->b = count == 2 ? input_path(l->words[2]) : NULL;
+    if (o->b && strcmp(l->words[1], "-") == 0 && strcmp(l->words[2], "-") == 0)
+        return fail("only one of A and B can be standard input: give the other as <(COMMAND)");
     return o->itype <= 1 || o->b || fail("--itype %d needs a second matrix, B", o->itype);
 }
 

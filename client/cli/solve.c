@@ -27,13 +27,44 @@ static bool is_same_file(const char *one, const char *other)
            a.st_ino == b.st_ino;
 }
 
+static bool has_unit_columns(const matrix *m)
+{
+    for (int64_t column = 0; column < m->n; column++) {
+        double square = 0;
+        for (int64_t row = 0; row < m->n; row++) {
+            element x = element_get(m->type, m->data, row + column * m->n);
+            square += creal(x) * creal(x) + cimag(x) * cimag(x);
+        }
+        if (fabs(square - 1) > 1e-4)
+            return false;
+    }
+    return true;
+}
+
+/* `solve --vectors A B` reads as a flag and two inputs, and would destroy A. Eigenvectors are
+ * seldom symmetric, and those of one matrix have length 1. */
+static bool holds_an_input(const char *path)
+{
+    char message[MATRIX_MESSAGE_BYTES];
+    matrix m;
+    bool is_input = matrix_read(path, &m, message) && !has_unit_columns(&m);
+    matrix_free(&m);
+    return is_input;
+}
+
 static bool plan_vectors(const options *o, output_file *vectors)
 {
     if (!o->vectors)
         return true;
     if (is_same_file(o->vectors, o->a) || is_same_file(o->vectors, o->b))
         return fail("%s is an input: give --vectors another file", o->vectors);
-    return output_file_plan(vectors, o->vectors);
+    if (!output_file_plan(vectors, o->vectors))
+        return false;
+    if (!o->b && vectors->replaces && holds_an_input(o->vectors))
+        return fail("--vectors would overwrite the symmetric matrix in %s: if that is an input, "
+                    "write A B --vectors FILE; if not, remove it first",
+                    o->vectors);
+    return true;
 }
 
 static bool read_matrix(const char *path, matrix *m)
@@ -105,7 +136,8 @@ static bool solve_on(eigmux *mux, const options *o, eigmux_problem *problem)
     double time = (vigil_now() - m.began) * 1e3;
     meter_stop(&m);
     if (info > problem->n && o->b)
-        return fail("%s: %s", o->b, eigmux_last_error());
+        return fail("%s: %s; B is the second file, such as the mass or overlap matrix", o->b,
+                    eigmux_last_error());
     if (info != 0)
         return fail_in_library();
     say("n = %lld, %s, route %s, time %.3f ms", (long long)problem->n, type_names[problem->type],

@@ -125,6 +125,10 @@ def test_standard_input_and_notes(eigmux):
     assert "only the lower triangle" in result.stderr
 
 
+def test_standard_input_twice(eigmux):
+    assert "only one of A and B" in refusal_of(eigmux("solve", "-", "-", input=""), status=2)
+
+
 def test_sizes_that_differ(eigmux, tmp_path):
     np.save(tmp_path / "b.npy", np.eye(2))
     assert "a.npy is 30 x 30, and b.npy is 2 x 2" in refusal_of(eigmux("solve", "a.npy", "b.npy"))
@@ -183,6 +187,13 @@ def test_vectors_follow_a_link_and_keep_the_mode(eigmux, tmp_path):
     assert np.load(target).shape == (30, 30) and target.stat().st_mode & 0o777 == 0o640
 
 
+def test_vectors_that_are_symmetric_are_replaced(eigmux, tmp_path):
+    np.save(tmp_path / "a.npy", np.diag([1.0, 2]))
+    np.save(tmp_path / "x.npy", np.eye(30))
+    assert eigmux("solve", "--vectors", "x.npy", "a.npy").returncode == 0
+    assert_array_equal(abs(np.load(tmp_path / "x.npy")), np.eye(2))
+
+
 def limit_file_size():
     resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
 
@@ -201,6 +212,9 @@ def break_stdout():
     ("words", "sabotage", "cause"),
     [
         ("b.npy a.npy --vectors=x.mtx", None, "positive definite"),
+        ("b.npy a.npy", None, "B is the second file"),
+        ("--vectors a.npy b.npy", None, "would overwrite the symmetric matrix in a.npy"),
+        ("a.npy --vectors b.npy", None, "would overwrite the symmetric matrix in b.npy"),
         ("a.npy absent --vectors=x.mtx", None, "absent: No such file"),
         ("a.npy b.npy --vectors=./b.npy", None, "./b.npy is an input"),
         ("a.npy --vectors=absent/x.npy", None, "cannot write absent/x.npy: No such file"),

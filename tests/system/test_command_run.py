@@ -102,6 +102,12 @@ def test_program_that_cannot_run(place, program, status):
     assert result[:2] == (status, "") and f"cannot run {program}" in result[2]
 
 
+def test_program_in_this_folder_needs_its_path(place):
+    (place.folder / "my-program").touch(0o755)
+    result = place.finish(CPU, "my-program")
+    assert result[0] == 127 and "write ./my-program" in result[2]
+
+
 def test_signals_reach_the_program(place):
     with place.start(CPU, sys.executable, "-Sc", LISTENER) as child:
         assert child.stdout.readline() == "0\n"
