@@ -95,7 +95,8 @@ static bool play(const part *p)
     side *s = !p->is_other_user || become_other_user() ? side_open(&ROLES[p->role], work) : NULL;
     if (s)
         client_call(s, p->route, &ignored);
-    bool goes_on = answer(0) && hear(&when, sizeof when) && answer(keep_calling(s, p->route, when));
+    bool goes_on =
+        answer(0) && s && hear(&when, sizeof when) && answer(keep_calling(s, p->route, when));
     side_close(s);
     work->destroy(work);
     return goes_on;

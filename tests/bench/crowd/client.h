@@ -20,8 +20,8 @@ typedef enum role {
 } role;
 
 typedef struct part {
-    role role;
     workload_input input; /* with no stored pencil */
+    role role;
     bool is_other_user;
     char route[EIGMUX_NAME_BYTES]; /* that must serve each call; "": not checked */
 } part;

@@ -59,7 +59,7 @@ static void clustered_and_ill_conditioned_at_5000(void)
 {
     skip_unless_full_on_gpu();
     const int threads = cores_give_blas(cores_count());
-    for (int k = 0; INPUTS[k] != &RANDOM; k++) {
+    for (int k = 0; k < (int)COUNT_OF(INPUTS) && INPUTS[k]->make; k++) {
         subject s = subject_of(INPUTS[k]->name, pencil_random(EIGMUX_FLOAT64, 1, 5000, k));
         INPUTS[k]->make(&s.pencil);
         subject_verify(&s, &(call){.via = &INTERFACES[VIA_C], .jobz = 'V', .uplo = "LU"[k]});
