@@ -38,13 +38,13 @@ int blas_multiply(backend_lane *lane, const product *p, fault *f)
     return cublas_check(status, lane->stream, "multiplying matrices", f);
 }
 
-int blas_apply_factor(backend_lane *lane, const pencils *p, int columns, bool adjoint, bool inverse,
-                      fault *f)
+int blas_apply_factor(backend_lane *lane, const pencils *p, factor_use use, fault *f)
 {
 #define ARGUMENTS                                                                                  \
-    lane->blas, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_LOWER, adjoint ? CUBLAS_OP_C : CUBLAS_OP_N,     \
-        CUBLAS_DIAG_NON_UNIT, p->n, columns, constant(p->type, 1), p->b, p->ld, p->a, p->ld
-    const cublasStatus_t status = inverse ? BY_TYPE(p->type, cublas, trsm, ARGUMENTS)
-                                          : BY_TYPE(p->type, cublas, trmm, ARGUMENTS, p->a, p->ld);
+    lane->blas, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_LOWER, use.adjoint ? CUBLAS_OP_C : CUBLAS_OP_N, \
+        CUBLAS_DIAG_NON_UNIT, p->n, use.columns, constant(p->type, 1), p->b, p->ld, p->a, p->ld
+    const cublasStatus_t status = use.inverse
+                                      ? BY_TYPE(p->type, cublas, trsm, ARGUMENTS)
+                                      : BY_TYPE(p->type, cublas, trmm, ARGUMENTS, p->a, p->ld);
     return cublas_check(status, lane->stream, "applying B's factor", f);
 }

@@ -28,9 +28,15 @@ typedef struct product {
 
 int blas_multiply(backend_lane *lane, const product *p, fault *f);
 
-/* Multiplies the first columns of p->a from the left by B's factor L, or by its adjoint, or by the
- * inverse of either. It is for one problem. */
-int blas_apply_factor(backend_lane *lane, const pencils *p, int columns, bool adjoint, bool inverse,
-                      fault *f);
+/* Multiplying the first columns of p->a from the left by B's factor L, or by its adjoint, or by the
+ * inverse of either. */
+typedef struct factor_use {
+    int columns;
+    bool adjoint, inverse;
+    bool hermitian; /* the result is, and only its lower triangle is wanted; not for L or L⁻ᴴ */
+} factor_use;
+
+/* For one problem. */
+int blas_apply_factor(backend_lane *lane, const pencils *p, factor_use use, fault *f);
 
 #endif

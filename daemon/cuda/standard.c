@@ -1,7 +1,5 @@
 #include "daemon/cuda/standard.h"
 
-#include "daemon/cuda/blas.h"
-
 #include <sys/param.h>
 
 static size_t findings_bytes(int count)
@@ -86,9 +84,11 @@ int standard_reduce(backend_lane *lane, const pencils *p, int64_t itype, factor_
                     fault *f)
 {
     if (p->b) {
-        TRY(apply(lane, p, p->n, itype != 1, itype == 1, f));
+        factor_use use = {.columns = p->n, .adjoint = itype != 1, .inverse = itype == 1};
+        TRY(apply(lane, p, use, f));
         TRY(cuda_lane_check(lane, pencils_flip(p, lane->stream), "transposing", f));
-        TRY(apply(lane, p, p->n, itype != 1, itype == 1, f));
+        use.hermitian = true;
+        TRY(apply(lane, p, use, f));
     }
     return cuda_lane_check(lane, pencils_survey(p, lane->stream), "surveying", f);
 }
@@ -107,9 +107,9 @@ int standard_check(backend_lane *lane, const pencils *p, bool *sound, fault *f)
 int standard_recover(backend_lane *lane, const pencils *p, int64_t itype, factor_applier apply,
                      fault *f)
 {
-    return p->b && p->vectors.count > 0
-               ? apply(lane, p, p->vectors.count, itype != 3, itype != 3, f)
-               : 0;
+    const factor_use use = {
+        .columns = p->vectors.count, .adjoint = itype != 3, .inverse = itype != 3};
+    return p->b && use.columns > 0 ? apply(lane, p, use, f) : 0;
 }
 
 int standard_store(backend_lane *lane, const pencils *p, const task *t, fault *f)

@@ -4,7 +4,7 @@
 #ifndef DAEMON_CUDA_STANDARD_H
 #define DAEMON_CUDA_STANDARD_H
 
-#include "daemon/cuda/lane.h"
+#include "daemon/cuda/blas.h"
 
 /* Carves `count` problems from a workspace. `a` comes first, and has at least `least_for_a` bytes.
  */
@@ -19,8 +19,7 @@ int standard_load(backend_lane *lane, const pencils *p, const task *t, fault *f)
 int standard_factor(backend_lane *lane, const pencils *p, const task *t, scratch room, fault *f);
 
 /* A route's way to do what blas_apply_factor does. */
-typedef int (*factor_applier)(backend_lane *lane, const pencils *p, int columns, bool adjoint,
-                              bool inverse, fault *f);
+typedef int (*factor_applier)(backend_lane *lane, const pencils *p, factor_use use, fault *f);
 /* Leaves C whole and surveyed. */
 int standard_reduce(backend_lane *lane, const pencils *p, int64_t itype, factor_applier apply,
                     fault *f);

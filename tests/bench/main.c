@@ -154,8 +154,8 @@ static void run_row(run *r, const char *name, const group *g, const comparison *
         result = pair->scene ? scene_measure(pair->scene, &where)
                              : measure(pair, *work, where.route, r->brief);
     }
-    report_row(&r->table, name, pair->peer->name, g->has_targets ? target_of(pair, &result) : 0,
-               &result);
+    report_row(&r->table, name, pair->peer ? pair->peer->name : "-",
+               g->has_targets ? target_of(pair, &result) : 0, &result);
 }
 
 /* Returns how many rows the filter selected. */
@@ -179,7 +179,7 @@ static int run_size(run *r, const group *g, const size *shape)
             r->table.without_root++;
         else if (pair->scene && pair->scene->needs_mps && !mps_is_installed())
             r->table.without_mps++;
-        else if (!pair->scene && !pair->peer->method)
+        else if (!pair->scene && pair->peer && !pair->peer->method)
             r->table.without_peer++;
         else if (shape->pencil && !pencil_is_stored(shape->pencil))
             r->table.without_pencil++;

@@ -102,7 +102,7 @@ static bool time_block(const match *m, series *times)
 static bool alternate(match *m)
 {
     for (int block = 0; block < m->effort->blocks; block++)
-        if (!time_block(m, &m->ours) || !time_block(m, &m->peer))
+        if (!time_block(m, &m->ours) || (m->peer.side && !time_block(m, &m->peer)))
             return false;
     return true;
 }
@@ -126,6 +126,8 @@ static double quartile(const series *sorted, int which)
 
 static timing summarize(series *times)
 {
+    if (times->count == 0)
+        return (timing){0};
     seconds_sort(times->seconds, times->count);
     return (timing){times->count, quartile(times, 1), quartile(times, 2), quartile(times, 3)};
 }
@@ -182,8 +184,8 @@ measurement measure(const comparison *pair, workload *work, const char *route, b
 
     match m = {.effort = brief ? &BRIEF : &FULL, .gap = pair->gap, .daemon = (pid_t)before.pid};
     m.ours.side = side_open(pair->ours, work);
-    m.peer.side = side_open(pair->peer, work);
-    if (m.ours.side && m.peer.side && alternate(&m)) {
+    m.peer.side = pair->peer ? side_open(pair->peer, work) : NULL;
+    if (m.ours.side && (m.peer.side || !pair->peer) && alternate(&m)) {
         result.ours = summarize(&m.ours);
         result.peer = summarize(&m.peer);
         check_route(&before, m.ours.side, route, &result);

@@ -148,6 +148,7 @@ static const size huge_pencils[] = {
 static const size huge_complex_pencils[] = {
     {1401, Z}, {2048, Z}, {2049, Z, .drawn_up_to = 4095}, {4096, Z}, {8192, Z}, {0},
 };
+static const size order_32768[] = {{32768, D}, {0}};
 static const size huge_partial_pencils[] = {{4096, D}, {8192, D}, {0}};
 static const size tiny_pencils[] = {{3, D, QUICK}, {8, D}, {12, D}, {16, D, QUICK}, {0}};
 static const size order_3[] = {{3, D, QUICK}, {0}};
@@ -205,6 +206,7 @@ static const comparison huge_solves[] = {
     {"fortran", &solve_fortran, &cusolver_ordinary, .target = 2.3},
     {0},
 };
+static const comparison alone[] = {{"alone", &solve_buffer}, {0}};
 static const comparison huge_complex[] = {{"device", &solve_buffer, &cusolver_device, .target = 2},
                                           {0}};
 static const comparison huge_values[] = {{"values", &solve_buffer, &cusolver_device, .target = 3},
@@ -316,6 +318,7 @@ const group GROUPS[] = {
     {"cuda", BY_SIZE, &SOLVE, huge_complex_pencils, huge_complex, .has_targets = true},
     {"cuda", BY_SIZE, &SOLVE_VALUES, huge_partial_pencils, huge_values, .has_targets = true},
     {"cuda", BY_SIZE, &SOLVE_TENTH, huge_partial_pencils, huge_subsets, .has_targets = true},
+    {"cuda", BY_SIZE, &SOLVE, order_32768, alone},
     {"cuda", BY_SIZE, &SOLVE, order_2048, submit, .has_targets = true},
     {"cuda", "add-cuda", &ADD, middling_vectors, adds},
     {"cuda", "add-cuda", &ADD, long_vectors, adds, .has_targets = true},

@@ -15,7 +15,7 @@ typedef struct size {
 
 typedef struct comparison {
     const char *name;
-    const contender *ours, *peer;
+    const contender *ours, *peer; /* NULL: no peer can do it */
     double target;                /* the least ratio of the peer's time to ours; 0: none */
     double gap;                   /* seconds of the caller's own work before each call */
     size_t smallest_n, largest_n; /* 0: any */

@@ -1,10 +1,10 @@
 #include "daemon/cuda/hopper/blocked.h"
 
-#include "daemon/cuda/blas.h"
-
 #include <sys/param.h>
 
 enum { BLOCK = SWEEP_MAX_ROWS };
+/* From this order on, forming only one triangle of a Hermitian result is worth its launches. */
+enum { LEAST_HALVED_ORDER = 2049, STRIPS = 4, LEAST_STRIP = 1024 };
 
 view blocked_corner(const pencils *p, void *squares, int row, int column)
 {
@@ -17,42 +17,71 @@ static int run_sweep(backend_lane *lane, const sweep *s, fault *f)
     return cuda_lane_check(lane, sweep_run(s, lane->stream), "applying a triangular matrix", f);
 }
 
-static int apply_block(backend_lane *lane, const pencils *p, int columns, bool below, bool inverse,
-                       int first, fault *f)
+/* From the block of rows at `first`, updates the rows that it bears on, in some columns. */
+static int update_others(backend_lane *lane, const pencils *p, factor_use use, int first,
+                         window rows, window columns, fault *f)
 {
-    const int size = MIN(BLOCK, p->n - first), rest = below ? first + size : 0;
-    const sweep own = {.type = p->type,
-                       .below = below,
-                       .inverse = inverse,
-                       .rows = size,
-                       .columns = columns,
-                       .count = p->count,
-                       .f = blocked_corner(p, p->b, first, first),
-                       .x = blocked_corner(p, p->a, first, 0)};
     const product others = {.type = p->type,
-                            .sign = inverse ? -1 : 1,
-                            .rows = below ? p->n - rest : first,
-                            .columns = columns,
-                            .depth = size,
+                            .sign = use.inverse ? -1 : 1,
+                            .rows = rows.count,
+                            .columns = columns.count,
+                            .depth = MIN(BLOCK, p->n - first),
                             .count = p->count,
-                            .a = blocked_corner(p, p->b, rest, first),
-                            .b = own.x,
-                            .c = blocked_corner(p, p->a, rest, 0)};
-    if (inverse)
-        TRY(run_sweep(lane, &own, f));
-    TRY(blas_multiply(lane, &others, f));
-    return inverse ? 0 : run_sweep(lane, &own, f);
+                            .a = blocked_corner(p, p->b, rows.first, first),
+                            .b = blocked_corner(p, p->a, first, columns.first),
+                            .c = blocked_corner(p, p->a, rows.first, columns.first)};
+    return blas_multiply(lane, &others, f);
 }
 
-int blocked_apply_factor(backend_lane *lane, const pencils *p, int columns, bool adjoint,
-                         bool inverse, fault *f)
+/* Strips of columns cover the triangle of those rows: the upper one below, and the lower above. */
+static int update_triangle(backend_lane *lane, const pencils *p, factor_use use, int first,
+                           window rows, fault *f)
 {
-    const int blocks = howmany(p->n, BLOCK);
-    for (int turn = 0; turn < blocks; turn++) {
-        const int block = adjoint != inverse ? turn : blocks - 1 - turn;
-        TRY(apply_block(lane, p, columns, !adjoint, inverse, block * BLOCK, f));
+    const int end = rows.first + rows.count;
+    const int width = MAX(roundup(rows.count / STRIPS, BLOCK), LEAST_STRIP);
+    for (int left = rows.first; left < end; left += width) {
+        const window strip = {left, MIN(width, end - left)};
+        const window part = use.adjoint ? (window){left, end - left}
+                                        : (window){rows.first, left + strip.count - rows.first};
+        TRY(update_others(lane, p, use, first, part, strip, f));
     }
     return 0;
+}
+
+static int apply_block(backend_lane *lane, const pencils *p, factor_use use, int first, fault *f)
+{
+    const int end = MIN(first + BLOCK, p->n);
+    const window rows = use.adjoint ? (window){0, first} : (window){end, p->n - end};
+    const window columns = !use.hermitian ? (window){0, use.columns}
+                           : use.adjoint  ? (window){0, end}
+                                          : (window){first, p->n - first};
+    const sweep own = {.type = p->type,
+                       .below = !use.adjoint,
+                       .inverse = use.inverse,
+                       .rows = end - first,
+                       .columns = columns.count,
+                       .count = p->count,
+                       .f = blocked_corner(p, p->b, first, first),
+                       .x = blocked_corner(p, p->a, first, columns.first)};
+    if (use.inverse)
+        TRY(run_sweep(lane, &own, f));
+    TRY(use.hermitian ? update_triangle(lane, p, use, first, rows, f)
+                      : update_others(lane, p, use, first, rows, columns, f));
+    return use.inverse ? 0 : run_sweep(lane, &own, f);
+}
+
+/* Substitution reaches only the upper triangle by itself, so that is then turned over. */
+int blocked_apply_factor(backend_lane *lane, const pencils *p, factor_use use, fault *f)
+{
+    const int blocks = howmany(p->n, BLOCK);
+    use.hermitian &= p->n >= LEAST_HALVED_ORDER;
+    for (int turn = 0; turn < blocks; turn++) {
+        const int block = use.adjoint != use.inverse ? turn : blocks - 1 - turn;
+        TRY(apply_block(lane, p, use, block * BLOCK, f));
+    }
+    return use.hermitian && use.inverse
+               ? cuda_lane_check(lane, pencils_flip(p, lane->stream), "transposing", f)
+               : 0;
 }
 
 /* Every block's Vᴴ V, and after them one block's Vᴴ X. */

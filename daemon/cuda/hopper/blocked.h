@@ -3,15 +3,14 @@
 #ifndef DAEMON_CUDA_HOPPER_BLOCKED_H
 #define DAEMON_CUDA_HOPPER_BLOCKED_H
 
+#include "daemon/cuda/blas.h"
 #include "daemon/cuda/kernels/hopper/hopper.h"
-#include "daemon/cuda/lane.h"
 
 /* The part of each problem's matrix from an entry on. */
 view blocked_corner(const pencils *p, void *squares, int row, int column);
 
 /* A factor_applier, for a factor that has been mirrored. */
-int blocked_apply_factor(backend_lane *lane, const pencils *p, int columns, bool adjoint,
-                         bool inverse, fault *f);
+int blocked_apply_factor(backend_lane *lane, const pencils *p, factor_use use, fault *f);
 
 size_t blocked_reflect_bytes(const pencils *p);
 /* Multiplies the vectors by the reduction's Q. */

@@ -19,7 +19,10 @@ static const struct shape {
     int itype;
     bool is_random_only;
 } SHAPES[] = {
-    {1536, EIGMUX_COMPLEX128, 1, false}, {2048, EIGMUX_COMPLEX64, 1, true},
+    {2049, EIGMUX_COMPLEX128, 1, true},  {2048, EIGMUX_COMPLEX128, 1, true},
+    {3073, EIGMUX_FLOAT64, 2, true},     {3072, EIGMUX_FLOAT64, 1, true},
+    {3073, EIGMUX_FLOAT32, 1, true},     {2561, EIGMUX_FLOAT32, 1, true},
+    {1536, EIGMUX_COMPLEX128, 1, false}, {2049, EIGMUX_COMPLEX64, 1, true},
     {1400, EIGMUX_COMPLEX128, 1, false}, {1537, EIGMUX_COMPLEX128, 1, true},
     {2048, EIGMUX_FLOAT64, 1, false},    {2049, EIGMUX_FLOAT64, 1, false},
     {2048, EIGMUX_FLOAT32, 2, true},     {1025, EIGMUX_COMPLEX64, 1, false},
