@@ -11,7 +11,8 @@ $(BUILD)/fuzz-request: $(call objects,daemon/work.c)
 $(BUILD)/fuzz-reply: $(CLIENT_OBJECTS)
 $(BUILD)/fuzz-matrix: $(MATRIX_OBJECTS)
 $(BUILD)/fuzz-%: $(BUILD)/obj/tests/fuzz/%.o $(LIBPROTO)
-	$(CC) $(LINK_FLAGS) -fsanitize=fuzzer -Wl,--wrap=connect,--wrap=memory_total \
+	$(CC) $(LINK_FLAGS) -fsanitize=fuzzer \
+	    -Wl,--wrap=connect,--wrap=vigil_continue,--wrap=memory_total \
 	    $(filter %.o,$^) $(LIBPROTO) $(MSGPACK_LIBS) -lm -o $@
 
 .PHONY: fuzz fuzz-programs

@@ -54,6 +54,13 @@ int scripted_connect(int fd)
     return 0;
 }
 
+/* Every reply is there already, and on a busy machine a yield would cost a whole time slice. */
+bool never_poll(void) __asm__("__wrap_vigil_continue");
+bool never_poll(void)
+{
+    return false;
+}
+
 static bool succeeded(int status)
 {
     assert(status == 0 || eigmux_last_status() == status);
@@ -75,6 +82,14 @@ static void ask_for_reports(eigmux *mux)
     }
     if (succeeded(eigmux_device(mux, 1, &device)))
         assert(ENDS_WITHIN(device.name));
+}
+
+static void list_clients(eigmux *mux)
+{
+    eigmux_client_info clients[2] = {{.size = sizeof *clients}};
+    size_t count;
+    if (succeeded(eigmux_clients(mux, clients, COUNT_OF(clients), &count)) && count > 1)
+        assert(clients[0].id < clients[1].id && clients[1].size == sizeof *clients);
 }
 
 static void solve(eigmux *mux, int n)
@@ -101,6 +116,11 @@ static void solve_staged(eigmux *mux)
     solve(mux, STAGED_ORDER);
 }
 
+static void check_progress(void *context UNUSED, const char *stage, int percent)
+{
+    assert(strlen(stage) < EIGMUX_NAME_BYTES && percent >= 0 && percent <= 100);
+}
+
 static void submit_batches(eigmux *mux)
 {
     double a[MEMBERS * INLINE_ORDER * INLINE_ORDER] = {0}, w[2][MEMBERS * INLINE_ORDER];
@@ -112,7 +132,8 @@ static void submit_batches(eigmux *mux)
                                   .count = MEMBERS,
                                   .a.host = a,
                                   .w.host = w[k],
-                                  .info = info[k]};
+                                  .info = info[k],
+                                  .on_progress = check_progress};
         succeeded(eigmux_submit(mux, &problem, &jobs[k]));
     }
     for (int k = 0; k < 2; k++)
@@ -138,8 +159,8 @@ static void use_buffer(eigmux *mux)
 }
 
 /* In the order of seeds.py. */
-static void (*const CALLS[])(eigmux *) = {ask_for_reports, solve_inline, solve_staged,
-                                          submit_batches,  add,          use_buffer};
+static void (*const CALLS[])(eigmux *) = {
+    ask_for_reports, solve_inline, solve_staged, submit_batches, add, use_buffer, list_clients};
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

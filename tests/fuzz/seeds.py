@@ -23,6 +23,7 @@ def request():
     calls = [
         ("hello", {"version": 1, "session": bytes(16)}),
         ("status", {}),
+        ("clients", {"after": 3}),
         ("attach", {}),
         ("detach", {"region": 1}),
         ("alloc", {"bytes": 64, "device": 0}),
@@ -47,7 +48,7 @@ def connection(*results, epoch=1):
         [1, k, result, None] if "code" in result else [1, k, None, result]
         for k, result in enumerate([greeting, *results], 1)
     ]
-    messages.insert(1, [2, "progress", [{"id": 2, "stage": "queued"}]])
+    messages.insert(1, [2, "progress", [{"id": 2, "stage": "queued", "percent": 5}]])
     return b"".join(map(msgpack.packb, messages)) + NEXT_CONNECTION
 
 
@@ -66,6 +67,7 @@ def reply():
         (3, connection(batch, batch)),
         (4, connection({"route": "add-cpu", "c": bytes(16)})),
         (5, connection({"buffer": 7}, {}, {"to": bytes(4)}) + connection({})),
+        (6, connection({"clients": [{"id": k, "pid": 9} for k in (1, 2, 5)]})),
     ]
     return [bytes([calls]) + script for calls, script in scripts]
 
