@@ -16,9 +16,9 @@ $(BUILD)/obj/%.o: %.f90
 
 # Each layer uses the modules of those before it.
 fortran_layer = $(patsubst %,$(BUILD)/obj/fortran/eigmux_%.o,$(1))
-$(call fortran_layer,connections): $(call fortran_layer,constants outcomes)
+$(call fortran_layer,connections watchers): $(call fortran_layer,constants outcomes)
 $(call fortran_layer,arrays reports): $(call fortran_layer,connections)
-$(call fortran_layer,adds pointers problems): $(call fortran_layer,arrays)
+$(call fortran_layer,adds pointers problems): $(call fortran_layer,arrays watchers)
 $(call fortran_layer,eigensolvers): $(call fortran_layer,problems)
 $(BUILD)/obj/fortran/eigmux.o: $(call objects,$(wildcard fortran/eigmux_*.f90))
 

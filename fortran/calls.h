@@ -20,11 +20,17 @@ typedef struct solve_request {
     double deadline;
 } solve_request;
 
+/* The module's type(watcher): the members of eigmux_problem with these names. */
+typedef struct watcher {
+    void (*on_progress)(void *context, const char *stage, int percent);
+    void *context;
+} watcher;
+
 typedef struct solve_job solve_job;
 
-int solve_now(eigmux *mux, const solve_request *request);
+int solve_now(eigmux *mux, const solve_request *request, const watcher *w);
 /* On failure *job is NULL. */
-int solve_submit(eigmux *mux, const solve_request *request, solve_job **job);
+int solve_submit(eigmux *mux, const solve_request *request, const watcher *w, solve_job **job);
 /* Frees the job. */
 int solve_wait(solve_job *job);
 

@@ -10,6 +10,7 @@ module eigmux
     use eigmux_pointers
     use eigmux_problems
     use eigmux_reports
+    use eigmux_watchers, only: eigmux_on_progress
     implicit none
     public
     private :: handle_of, order_of, report, view_of

@@ -5,6 +5,7 @@ module eigmux_problems
     use eigmux_connections, only: eigmux_connection, handle_of
     use eigmux_constants, only: EIGMUX_ANY_DEVICE
     use eigmux_outcomes, only: report
+    use eigmux_watchers, only: eigmux_on_progress, watcher, watcher_of
     implicit none
     private
     public :: eigmux_problem, eigmux_job, eigmux_solve, eigmux_submit, eigmux_wait
@@ -28,16 +29,18 @@ module eigmux_problems
     end type
 
     interface
-        integer(c_int) function solve_now(mux, problem) bind(C)
+        integer(c_int) function solve_now(mux, problem, watching) bind(C)
             import
             type(c_ptr), value :: mux
             type(eigmux_problem), intent(in) :: problem
+            type(watcher), intent(in) :: watching
         end function
 
-        integer(c_int) function solve_submit(mux, problem, job) bind(C)
+        integer(c_int) function solve_submit(mux, problem, watching, job) bind(C)
             import
             type(c_ptr), value :: mux
             type(eigmux_problem), intent(in) :: problem
+            type(watcher), intent(in) :: watching
             type(c_ptr), intent(out) :: job
         end function
 
@@ -49,19 +52,22 @@ module eigmux_problems
 
 contains
 
-    subroutine eigmux_solve(problem, mux, stat, errmsg)
+    subroutine eigmux_solve(problem, mux, stat, errmsg, on_progress)
         type(eigmux_problem), intent(in) :: problem
         include "call_options.inc"
+        procedure(eigmux_on_progress), optional :: on_progress
 
-        call report(solve_now(handle_of(mux), problem), stat, errmsg)
+        call report(solve_now(handle_of(mux), problem, watcher_of(on_progress)), stat, errmsg)
     end subroutine
 
-    subroutine eigmux_submit(problem, job, mux, stat, errmsg)
+    subroutine eigmux_submit(problem, job, mux, stat, errmsg, on_progress)
         type(eigmux_problem), intent(in) :: problem
         type(eigmux_job), intent(out) :: job
         include "call_options.inc"
+        procedure(eigmux_on_progress), optional :: on_progress
 
-        call report(solve_submit(handle_of(mux), problem, job%handle), stat, errmsg)
+        call report(solve_submit(handle_of(mux), problem, watcher_of(on_progress), job%handle), &
+                    stat, errmsg)
     end subroutine
 
     subroutine eigmux_wait(job, stat, errmsg)

@@ -1,4 +1,4 @@
-!> The daemon's status, and the list and choice of its devices.
+!> The daemon's status and clients, and the list and choice of its devices.
 module eigmux_reports
     use, intrinsic :: iso_c_binding
     use eigmux_connections, only: eigmux_connection, handle_of
@@ -6,8 +6,8 @@ module eigmux_reports
     use eigmux_outcomes, only: report
     implicit none
     private
-    public :: eigmux_device_info, eigmux_route_count, eigmux_status_info
-    public :: eigmux_status, eigmux_device_count, eigmux_device, eigmux_set_device
+    public :: eigmux_client_info, eigmux_device_info, eigmux_route_count, eigmux_status_info
+    public :: eigmux_status, eigmux_clients, eigmux_device_count, eigmux_device, eigmux_set_device
 
     ! These are laid out like their namesakes in eigmux_types.h. They are sequence types because
     ! bind(C) would turn each name into an array of single letters.
@@ -43,10 +43,25 @@ module eigmux_reports
         type(eigmux_route_count) :: routes(EIGMUX_MAX_ROUTES)
     end type
 
+    type, bind(C) :: eigmux_client_info
+        integer(c_size_t) :: size = 0
+        integer(c_int64_t) :: id = 0, pid = 0, uid = 0, connections = 0
+        integer(c_int64_t) :: jobs_done = 0, jobs_failed = 0, jobs_running = 0, jobs_queued = 0
+        integer(c_int64_t) :: latency_ns = 0, region_bytes = 0, buffer_bytes = 0
+    end type
+
     interface
         integer(c_int) function c_status(mux, status) bind(C, name="eigmux_status")
             import
             type(c_ptr), value :: mux, status
+        end function
+
+        integer(c_int) function c_clients(mux, clients, room, count) bind(C, name="eigmux_clients")
+            import
+            type(c_ptr), value :: mux
+            type(eigmux_client_info), intent(inout) :: clients(*)
+            integer(c_size_t), value :: room
+            integer(c_size_t), intent(inout) :: count
         end function
 
         integer(c_int) function c_device_count(mux, count) bind(C, name="eigmux_device_count")
@@ -79,6 +94,27 @@ contains
         call pad_with_blanks(status%version)
         call pad_with_blanks(status%backend)
         call pad_with_blanks(status%routes%name)
+    end subroutine
+
+    !> Asks again while more clients have come than there was room for.
+    subroutine eigmux_clients(clients, mux, stat, errmsg)
+        type(eigmux_client_info), allocatable, intent(out) :: clients(:)
+        include "call_options.inc"
+        type(eigmux_client_info) :: blank
+        integer(c_size_t) :: room, count
+        integer :: status
+
+        blank%size = storage_size(blank)/8
+        count = 0
+        do
+            room = 2*count + 1
+            clients = spread(blank, 1, room)
+            status = c_clients(handle_of(mux), clients, room, count)
+            if (status /= 0) count = 0
+            if (count <= room) exit
+        end do
+        clients = clients(:count)
+        call report(status, stat, errmsg)
     end subroutine
 
     subroutine eigmux_device_count(count, mux, stat, errmsg)

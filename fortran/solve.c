@@ -146,7 +146,7 @@ static void close_found(solve_job *job)
 }
 
 /* `job` starts as zeros, and needs `finish` whatever this returns. */
-static int prepare(solve_job *job, const solve_request *request)
+static int prepare(solve_job *job, const solve_request *request, const watcher *w)
 {
     TRY(open_reports(job, request));
     TRY(check_request(request));
@@ -172,6 +172,8 @@ static int prepare(solve_job *job, const solve_request *request)
         .deadline = request->deadline,
         .info = job->info.array.host,
         .found = job->counts,
+        .on_progress = w->on_progress,
+        .context = w->context,
     };
     return 0;
 }
@@ -196,21 +198,21 @@ static int finish(solve_job *job, int status)
     return status;
 }
 
-int solve_now(eigmux *mux, const solve_request *request)
+int solve_now(eigmux *mux, const solve_request *request, const watcher *w)
 {
     solve_job job = {0};
-    int status = prepare(&job, request);
+    int status = prepare(&job, request, w);
     if (status == 0 && has_members(&job))
         status = eigmux_solve(mux, &job.problem);
     return finish(&job, status);
 }
 
-int solve_submit(eigmux *mux, const solve_request *request, solve_job **out)
+int solve_submit(eigmux *mux, const solve_request *request, const watcher *w, solve_job **out)
 {
     solve_job *job = *out = calloc(1, sizeof *job);
     if (!job)
         return failure_raise(EIGMUX_ENOMEM, "no memory for a job");
-    int status = prepare(job, request);
+    int status = prepare(job, request, w);
     if (status == 0 && has_members(job))
         status = eigmux_submit(mux, &job->problem, &job->submitted);
     if (status != 0) {

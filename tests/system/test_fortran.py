@@ -3,7 +3,8 @@
 import re
 
 import pytest
-from support.daemon import BUILD, ROOT, SANITIZED, Daemon, skip_unless_usable
+from support.daemon import BUILD, ROOT, SANITIZED, Daemon, FaultyDaemon, skip_unless_usable
+from support.wire import Wire
 
 PROGRAMS = ["adds", "copies", "device_buffers", "old_style", "refusals", "sections", "types"]
 PROGRAMS += ["subsets"]
@@ -33,9 +34,17 @@ def test_program(served, name):
 def test_explicit_connection(served, tmp_path):
     route = served.route(12)
     env = {**served.env, "EIGMUX_SOCKET": str(tmp_path / "absent")}
-    assert_passes(
-        served.run("tests/fortran_service", served.socket, served.backend, route, env=env)
-    )
+    with Wire(served.socket) as one, Wire(served.socket) as other:
+        one.call("hello")
+        other.call("hello")
+        assert_passes(
+            served.run("tests/fortran_service", served.socket, served.backend, route, env=env)
+        )
+
+
+def test_progress():
+    with FaultyDaemon(arguments=["--watchdog", "4"]) as faulty:
+        assert_passes(faulty.run("tests/fortran_progress", faulty.folder / "hold"))
 
 
 @pytest.mark.parametrize(

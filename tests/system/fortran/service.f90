@@ -21,6 +21,7 @@ program service
     call check_refused(EIGMUX_ENODAEMON, "eigmuxd")
     call eigmux_connect(mux, socket)
     call count_jobs()
+    call list_clients()
     call choose_devices()
     call use_buffers()
     call solve_in_the_background()
@@ -43,6 +44,20 @@ contains
         call check(after%jobs_done == before%jobs_done + 1 .and. after%pid > 0, "the counts")
         call check(sum(after%routes%jobs, after%routes%name == route) == &
                    sum(before%routes%jobs, before%routes%name == route) + 1, "the route's count")
+    end subroutine
+
+    !> The test keeps two more clients connected, which have sent no job.
+    subroutine list_clients()
+        type(eigmux_client_info), allocatable :: clients(:)
+
+        call eigmux_clients(clients, stat=stat, errmsg=errmsg)
+        call check_refused(EIGMUX_ENODAEMON, "eigmuxd")
+        call check(size(clients) == 0, "no clients after a failure")
+        call eigmux_clients(clients, mux)
+        call check(size(clients) >= 3 .and. all(clients%pid > 0), "the clients")
+        associate (last => clients(size(clients) - 2:))
+            call check(all(last%jobs_done == [0, 0, 1]) .and. all(last%connections == 1), "counts")
+        end associate
     end subroutine
 
     subroutine choose_devices()
