@@ -75,6 +75,8 @@ install: all
 	$(put_everything)
 	$(refresh_loader)
 	echo "Installed under $(INSTALL_ROOT)$(if $(LOWDOWN),,; there are no man pages without lowdown)."
+	$(if $(DESTDIR)$(filter /usr /usr/local,$(abspath $(PREFIX))),,echo 'To use it: export' \
+	    'PATH=$(PREFIX)/bin:$$PATH PKG_CONFIG_PATH=$(PREFIX)/lib/pkgconfig:$$PKG_CONFIG_PATH')
 
 uninstall:
 	$(check_prefix)

@@ -18,4 +18,5 @@ $(eval $(call man_page,eigmux,1,command,solve eigenproblems and watch the eigmux
 $(eval $(call man_page,eigmuxd,8,daemon,share a warm GPU eigensolver among processes))
 $(eval $(call man_page,eigmux,3,c,the C interface to the eigmux daemon))
 $(eval $(call man_page,eigmux-fortran,3,fortran,the Fortran interface to the eigmux daemon))
+$(eval $(call man_page,eigmux-lapack,7,lapack,LAPACK symmetric eigensolvers through the eigmux daemon))
 PRODUCT += $(if $(LOWDOWN),$(MAN_PAGES))
