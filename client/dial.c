@@ -40,12 +40,18 @@ static int explain_denial(const char *path, fault *f)
 
 static int explain(int error, const char *path, fault *f)
 {
+    const char *chosen = address_from_environment();
+    const char *origin = chosen && strcmp(chosen, path) == 0 ? " (from $EIGMUX_SOCKET)" : "";
+    struct stat s;
     switch (error) {
     case ENOENT:
     case ENOTDIR:
-        return FAIL(f, EIGMUX_ENODAEMON, "no daemon is running, as there is no socket %s; %s", path,
-                    HOW_TO_START);
+        return FAIL(f, EIGMUX_ENODAEMON, "no daemon is running, as there is no socket %s%s; %s",
+                    path, origin, HOW_TO_START);
     case ECONNREFUSED:
+        if (stat(path, &s) == 0 && !S_ISSOCK(s.st_mode))
+            return FAIL(f, EIGMUX_ENODAEMON, "%s%s is not a socket; correct the path", path,
+                        origin);
         return FAIL(f, EIGMUX_ENODAEMON,
                     "no daemon is running: nothing listens on %s, which is stale; %s", path,
                     HOW_TO_START);

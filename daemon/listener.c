@@ -61,6 +61,10 @@ static int take_lock(listener *l, fault *f)
     name_lock(l, path);
     for (;;) {
         const int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
+        if (lock < 0 && errno == ENOENT)
+            return FAIL(f, EIGMUX_EACCESS,
+                        "the folder of %s does not exist; create it, or choose another --socket",
+                        l->address.sun_path);
         if (lock < 0)
             return cannot("create the socket's lock", path, f);
         if (flock(lock, LOCK_EX | LOCK_NB) != 0) {

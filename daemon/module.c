@@ -19,8 +19,12 @@ static int locate(const char *name, char path[PATH_MAX], fault *f)
     else
         return FAIL(f, EIGMUX_EDEVICE, "cannot find eigmuxd's own folder: is /proc mounted?");
     if (access(path, F_OK) != 0)
-        return FAIL(f, EIGMUX_EDEVICE, "the %s back end is not installed: there is no %s", name,
-                    path);
+        return FAIL(f, EIGMUX_EDEVICE,
+                    "the %s back end is not installed: there is no %s; "
+                    "install it%s",
+                    name, path,
+                    strcmp(name, "cuda") == 0 ? " (the package eigmux-cuda, or make CUDA=yes)"
+                                              : " again");
     return 0;
 }
 

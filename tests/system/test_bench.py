@@ -86,7 +86,8 @@ def test_quick_form_has_every_kind_of_row():
 
     quick, every = listed("--seed", "1", "--quick"), listed("--seed", "1")
     assert set(quick) < set(every)
-    assert kinds(quick) == kinds(every)
+    # The one row of this kind takes over a minute.
+    assert kinds(every) - kinds(quick) == {("cuda", False, "alone")}
 
 
 def test_brief_form_has_every_row():

@@ -201,7 +201,7 @@ def test_daemon_that_restarts_stops_and_stalls():
             os.kill(serving_process(daemon), signal.SIGKILL)
             terminal.await_frame(lambda text: "restarts 1" in text)
         _, *reason = terminal.await_frame(lambda text: "no socket" in text and "PID" not in text)
-        said = outer.run("bin/eigmux", "status", "--socket", socket).stderr
+        said = daemon.run("bin/eigmux", "status").stderr
         assert len(reason) > 1 and " ".join(reason).split() == said.split()[1:]
         with Daemon("cpu", socket=socket) as daemon:
             terminal.await_frame(lambda text: "restarts 0" in text)

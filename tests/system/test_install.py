@@ -120,6 +120,7 @@ def test_fpm_builds_the_module_from_its_installed_source(installed_daemon, tmp_p
         ("8", "eigmuxd", "--devices LIST"),
         ("3", "eigmux", "eigmux_dsygvd"),
         ("3", "eigmux-fortran", "use eigmux"),
+        ("7", "eigmux-lapack", "EIGMUX_VERBOSE"),
     ],
 )
 def test_man_pages(prefix, section, name, words):

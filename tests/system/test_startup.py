@@ -39,7 +39,11 @@ def assert_serves(path):
 
 def test_no_daemon(tmp_path):
     done = run("eigmux", "status", EIGMUX_SOCKET=str(tmp_path / "s"))
-    assert_fails(done, "no daemon is running", str(tmp_path / "s"), "eigmuxd &")
+    assert_fails(done, "no daemon is running", str(tmp_path / "s"), "$EIGMUX_SOCKET", "eigmuxd &")
+
+
+def test_a_path_that_is_no_socket(tmp_path):
+    assert_fails(run("eigmux", "status", EIGMUX_SOCKET=str(tmp_path)), "is not a socket")
 
 
 def test_a_stale_socket_is_named_and_then_replaced(tmp_path):
@@ -90,7 +94,7 @@ def test_a_path_that_is_too_long(tmp_path):
         (["--limit", "cores=1"], "--limit takes"),
         (["--watchdog", "nan"], "--watchdog takes"),
         (["--socket"], "a value is missing"),
-        (["--socket", "/no/such/folder/s"], "No such file or directory"),
+        (["--socket", "/no/such/folder/s"], "does not exist; create it"),
     ],
 )
 def test_a_mistaken_option(tmp_path, arguments, words):
@@ -165,7 +169,10 @@ def test_without_a_gpu(tmp_path):
     with Daemon("auto") as daemon, Wire(daemon.socket) as wire:
         assert "no NVIDIA GPU" in daemon.log()
         assert wire.call("status")["backend"] == "cpu"
-    assert_fails(run("eigmuxd", "--backend", "cuda", "--socket", tmp_path / "s"), "not installed")
+    cause = "driver" if (BUILD / "lib/eigmux/cuda.so").exists() else "eigmux-cuda"
+    assert_fails(
+        run("eigmuxd", "--backend", "cuda", "--socket", tmp_path / "s"), "not installed", cause
+    )
 
 
 def test_an_unusable_gpu_is_an_error(tmp_path):
