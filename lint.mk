@@ -8,7 +8,7 @@ TIDY_NODES ?= 75000
 TIDY_FLAGS  = $(SOURCE_FLAGS) $(CUDA_CFLAGS) -I$(BUILD)/include -fno-caret-diagnostics \
     -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES)
 # Without a toolkit, the files that need its headers cannot be analysed.
-NEEDS_CUDA  = daemon/cuda/% tests/emulator/% tests/bench/cuda/% tests/bench/fresh/with_cusolver.c
+NEEDS_CUDA  = daemon/cuda/% tests/stages/% tests/emulator/% tests/bench/cuda/% tests/bench/fresh/with_cusolver.c
 TIDY_FILES  = $(filter-out $(if $(NVCC),,$(NEEDS_CUDA)),$(call LINT_FILES,$(1)))
 # The folder that this one needs also holds gcc's stdatomic.h, which clang cannot use.
 TIDY_APART := fortran/descriptor.c

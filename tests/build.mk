@@ -2,7 +2,7 @@
 
 include tests/support/build.mk tests/unit/build.mk tests/system/build.mk
 include tests/system/faulty/build.mk tests/bench/build.mk tests/emulator/build.mk
-include tests/soak/build.mk tests/fuzz/build.mk
+include tests/soak/build.mk tests/fuzz/build.mk tests/stages/build.mk
 
 # Debian's own Python is the one that sees Debian's Python packages.
 PYTHON ?= /usr/bin/python3

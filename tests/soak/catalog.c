@@ -42,7 +42,7 @@ static void write_add(recipe *r, int length, uint64_t *random)
 static void write_solve(recipe *r, int number, int n, uint64_t *random)
 {
     const bool is_standard = number % STANDARD_PERIOD == 1;
-    *r = (recipe){.type = (eigmux_type)(number % SCALAR_TYPES),
+    *r = (recipe){.type = (eigmux_type)(number % PENCIL_TYPES),
                   .n = n,
                   .members = number % BATCH_PERIOD ? 1 : BATCH_MEMBERS,
                   .itype = is_standard ? 1 : 1 + random_below(random, 3),

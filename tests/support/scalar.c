@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const scalar_traits SCALARS[SCALAR_TYPES] = {
+const scalar_traits SCALARS[PENCIL_TYPES] = {
     [EIGMUX_FLOAT64] = {"float64", 8, EIGMUX_FLOAT64, false, DBL_EPSILON, DBL_MAX},
     [EIGMUX_FLOAT32] = {"float32", 4, EIGMUX_FLOAT32, false, FLT_EPSILON, FLT_MAX},
     [EIGMUX_COMPLEX128] = {"complex128", 16, EIGMUX_FLOAT64, true, DBL_EPSILON, DBL_MAX},

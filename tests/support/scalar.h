@@ -16,8 +16,8 @@ typedef struct scalar_traits {
 } scalar_traits;
 
 /* Indexed by eigmux_type. */
-enum { SCALAR_TYPES = 4 };
-extern const scalar_traits SCALARS[SCALAR_TYPES];
+enum { PENCIL_TYPES = 4 };
+extern const scalar_traits SCALARS[PENCIL_TYPES];
 
 double _Complex scalar_get(eigmux_type type, const void *array, size_t index);
 /* Rounds to the type. A real type drops the imaginary part. */

@@ -5,6 +5,9 @@
 
 #include <sys/param.h>
 
+/* Smaller problems are over before a client could hear of their progress. */
+enum { REPORTED_ORDER = 8193 };
+
 /* Divide and conquer borrows `a` after the reduction has used up C, and before the vectors come. */
 chain chain_lay_out(const request *r, int count, chain_needs needs, char *base)
 {
@@ -76,4 +79,13 @@ int chain_transform_back(const chain *c, fault *f)
     if (p->vectors.count > 0)
         TRY(blocked_reflect(c->lane, p, &c->reduction, c->reduction.scratch, f));
     return standard_recover(c->lane, p, c->task->request->itype, blocked_apply_factor, f);
+}
+
+int chain_report(const chain *c, const char *stage, double percent, fault *f)
+{
+    if (c->pencils.n < REPORTED_ORDER)
+        return 0;
+    TRY(cuda_lane_finish(c->lane, cudaSuccess, "solving", f));
+    task_report(c->task, stage, (int)percent);
+    return 0;
 }

@@ -30,5 +30,7 @@ chain chain_begin(backend_lane *lane, const task *t, int count, chain_needs need
 int chain_reduce_to_standard(const chain *c, fault *f);
 /* Multiplies the vectors by the reflectors in reduction.v, and then by B's factor. */
 int chain_transform_back(const chain *c, fault *f);
+/* Tells the client how far a large problem has got, once the GPU has caught up with the host. */
+int chain_report(const chain *c, const char *stage, double percent, fault *f);
 
 #endif

@@ -12,7 +12,7 @@
 
 static eigmux_type type_named(const char *name)
 {
-    for (eigmux_type type = 0; (int)type < SCALAR_TYPES; type++)
+    for (eigmux_type type = 0; (int)type < PENCIL_TYPES; type++)
         if (strcmp(SCALARS[type].name, name) == 0)
             return type;
     errx(EXIT_FAILURE, "there is no type named %s", name);

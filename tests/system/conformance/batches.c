@@ -3,7 +3,7 @@
 
 static call call_in_turn(int k)
 {
-    return (call){.via = &INTERFACES[(k + k / SCALAR_TYPES) % BATCH_INTERFACES],
+    return (call){.via = &INTERFACES[(k + k / PENCIL_TYPES) % BATCH_INTERFACES],
                   .jobz = k % 5 == 3 ? 'N' : 'V',
                   .uplo = variant_uplo(k)};
 }

@@ -39,9 +39,9 @@ static const eigmux_array ABSENT = {.ld = 4};
 
 static void bad_arguments_get_lapacks_numbers(void)
 {
-    for (int k = 0; k < SCALAR_TYPES * VIA_FORTRAN_EIGH; k++) {
+    for (int k = 0; k < PENCIL_TYPES * VIA_FORTRAN_EIGH; k++) {
         pencil p = variant_pencil(k, 4);
-        call c = {.via = &INTERFACES[k / SCALAR_TYPES], .jobz = 'V', .uplo = variant_uplo(k)};
+        call c = {.via = &INTERFACES[k / PENCIL_TYPES], .jobz = 'V', .uplo = variant_uplo(k)};
         EXPECT_REFUSED_WITH(itype = 4, -1, "itype");
         EXPECT_REFUSED_WITH(itype = -1, -1, "itype");
         EXPECT_REFUSED_WITH(jobz = 'X', -2, "jobz");

@@ -14,7 +14,7 @@ static void verify_with_one_bad(int k, int n, int count, int bad, int via)
 static void verify_variants(int first, int variants, int n, int count)
 {
     for (int k = first; k < first + variants; k++)
-        verify_with_one_bad(k, n, count, k % count, (k + k / SCALAR_TYPES) % BATCH_INTERFACES);
+        verify_with_one_bad(k, n, count, k % count, (k + k / PENCIL_TYPES) % BATCH_INTERFACES);
 }
 
 static void of_order_65(void)
@@ -30,8 +30,8 @@ static void of_order_130(void)
 static void of_orders_300_and_520(void)
 {
     skip_unless_full_on_gpu();
-    verify_variants(0, SCALAR_TYPES, 300, 9);
-    verify_variants(SCALAR_TYPES, SCALAR_TYPES, 520, 4);
+    verify_variants(0, PENCIL_TYPES, 300, 9);
+    verify_variants(PENCIL_TYPES, PENCIL_TYPES, 520, 4);
 }
 
 static void forty_of_order_520(void)

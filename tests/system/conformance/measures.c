@@ -84,7 +84,7 @@ static void a_wrong_factor_fails(void)
 /* The rule is meant for large orders: at small ones LAPACK itself can miss it. */
 static void lapack_meets_the_rule_that_needs_no_reference(void)
 {
-    for (int k = 0; k < SCALAR_TYPES; k++) {
+    for (int k = 0; k < PENCIL_TYPES; k++) {
         pencil p = variant_pencil(k, 150);
         expect(accuracy_suffices(&p, accuracy_of_lapack(&p, 'U')), "%s fails",
                SCALARS[p.type].name);

@@ -124,7 +124,7 @@ static void beside_other_large_solves(void)
     skip_unless_full_on_gpu();
     crowd all;
     for (int k = 0; k < CROWD; k++) {
-        pencil p = pencil_random(k % SCALAR_TYPES, 1, k < SCALAR_TYPES ? 600 : 1100, k);
+        pencil p = pencil_random(k % PENCIL_TYPES, 1, k < PENCIL_TYPES ? 600 : 1100, k);
         all.subjects[k] = subject_of("alone", p);
         all.calls[k] = (call){.via = &INTERFACES[k % 3 ? VIA_BUFFERS : VIA_C_SHARED],
                               .jobz = 'V',

@@ -145,12 +145,12 @@ void subject_verify_both_jobs(subject *s, call c)
 
 pencil variant_pencil(int k, int n)
 {
-    return pencil_random(k % SCALAR_TYPES, 1 + k % 3, n, (uint64_t)n << 32 | k);
+    return pencil_random(k % PENCIL_TYPES, 1 + k % 3, n, (uint64_t)n << 32 | k);
 }
 
 char variant_uplo(int k)
 {
-    return "LU"[(k + k / SCALAR_TYPES) % 2];
+    return "LU"[(k + k / PENCIL_TYPES) % 2];
 }
 
 void expect_serving(void)

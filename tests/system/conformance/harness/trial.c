@@ -108,8 +108,8 @@ static void try_type(void *context, int k)
 {
     const trial *t = context;
     for (int setting = 0; setting < t->setting_count; setting++) {
-        uint64_t state = ((uint64_t)t->serial * SCALAR_TYPES + k) << 8 | setting;
-        try_setting(t, (t->serial + k) % SCALAR_TYPES, t->settings[setting],
+        uint64_t state = ((uint64_t)t->serial * PENCIL_TYPES + k) << 8 | setting;
+        try_setting(t, (t->serial + k) % PENCIL_TYPES, t->settings[setting],
                     (int)(random_bits(&state) >> 40));
     }
 }
@@ -131,7 +131,7 @@ static void try_order(maker *make, const struct setting *settings, int count, in
     int wanted = settings_to_try(n);
     trial t = {make, settings, MIN(count, wanted), n, trials++};
     if (t.setting_count > 0)
-        in_threads(by_form(SCALAR_TYPES, SCALAR_TYPES, 1), try_type, &t);
+        in_threads(by_form(PENCIL_TYPES, PENCIL_TYPES, 1), try_type, &t);
 }
 
 /* Each input gets other orders, from ranges that the GPU's kernels treat differently. */
