@@ -216,8 +216,14 @@ template <class T> __host__ __device__ size_t outbox_bytes(int n)
     return 2 * (ceiling(n, BAND) + 1) * sizeof(Outbox<T>);
 }
 
+// Where shared memory bounds the warps, each gets more registers.
 template <class T, bool SHARES_TILES>
-__global__ __launch_bounds__(MAX_STATIONS * 2 * WARP,
+constexpr int MOST_WARPS = std::min<int>(2 * MAX_STATIONS,
+                                         HOPPER_SHARED_BYTES /
+                                             (sizeof(Vectors<T>) + SHARES_TILES * sizeof(Tile<T>)));
+
+template <class T, bool SHARES_TILES>
+__global__ __launch_bounds__((MOST_WARPS<T, SHARES_TILES> * WARP),
                              1) void chase(const __grid_constant__ pencils p,
                                            const __grid_constant__ reduction r)
 {
@@ -255,7 +261,7 @@ cudaError_t chase_run(const pencils *p, const reduction *r, int multiprocessors,
         const int warps =
             2 * std::min(ceiling(stations, multiprocessors * SHARE_PERCENT / 100), MAX_STATIONS);
         const size_t least = warps * sizeof(Vectors<T>), all = least + warps * sizeof(Tile<T>);
-        const bool shares = all <= HOPPER_SHARED_BYTES;
+        const bool shares = warps <= MOST_WARPS<T, true>;
         TRY_CUDA(cudaMemsetAsync(r->scratch, 0, outbox_bytes<T>(p->n), stream));
         return launch(shares ? chase<T, true> : chase<T, false>,
                       {dim3(ceiling(2 * stations, warps)), warps * WARP, stream,
