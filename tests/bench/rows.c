@@ -50,8 +50,8 @@ static const contender other_user = {"15-connections"}, bound = {"bound"};
 /* Sizes */
 
 static const size large_pencils[] = {
-    {256, D, QUICK}, {384, D, QUICK, .pencil = "xtb_water64_n384"},
-    {512, D},        {257, D, QUICK, .drawn_up_to = 1023},
+    {256, D, QUICK}, {384, D, .pencil = "xtb_water64_n384"},
+    {512, D},        {257, D, .drawn_up_to = 1023},
     {1024, D},       {1025, D, .drawn_up_to = 2047},
     {2048, D},       {0},
 };

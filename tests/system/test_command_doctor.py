@@ -36,7 +36,7 @@ def examine(place, *words, **options):
 
 def fake_driver(place, **answers):
     shutil.copy(FAKE_CUDA, place.folder / "libcuda.so.1")
-    place.env |= {"LD_LIBRARY_PATH": str(place.folder)}
+    place.env |= {"LD_LIBRARY_PATH": f"{place.folder}:{os.environ.get('LD_LIBRARY_PATH', '')}"}
     place.env |= {name: str(number) for name, number in answers.items()}
 
 
