@@ -75,13 +75,14 @@ TYPED(Z, z, cuDoubleComplex, )
 SOLVER(cusolverDnXpotrf_bufferSize, (cusolverDnHandle_t h, cusolverDnParams_t params, cublasFillMode_t uplo,
        int64_t n, cudaDataType type, const void *a, int64_t lda, cudaDataType compute, size_t *bytes,
        size_t *host_bytes), *bytes = *host_bytes = 0)
+/* It never sets INFO, which the real one sometimes fails to do. */
 SOLVER(cusolverDnXpotrf, (cusolverDnHandle_t h, cusolverDnParams_t params, cublasFillMode_t uplo, int64_t n,
        cudaDataType type, void *a, int64_t lda, cudaDataType compute, void *room, size_t bytes,
        void *host_room, size_t host_bytes, int *info),
-       type == CUDA_R_32F   ? cusolverDnSpotrfBatched(h, uplo, n, (void *)&a, lda, info, 1)
-       : type == CUDA_R_64F ? cusolverDnDpotrfBatched(h, uplo, n, (void *)&a, lda, info, 1)
-       : type == CUDA_C_32F ? cusolverDnCpotrfBatched(h, uplo, n, (void *)&a, lda, info, 1)
-                            : cusolverDnZpotrfBatched(h, uplo, n, (void *)&a, lda, info, 1))
+       type == CUDA_R_32F   ? cusolverDnSpotrfBatched(h, uplo, n, (void *)&a, lda, &(int){0}, 1)
+       : type == CUDA_R_64F ? cusolverDnDpotrfBatched(h, uplo, n, (void *)&a, lda, &(int){0}, 1)
+       : type == CUDA_C_32F ? cusolverDnCpotrfBatched(h, uplo, n, (void *)&a, lda, &(int){0}, 1)
+                            : cusolverDnZpotrfBatched(h, uplo, n, (void *)&a, lda, &(int){0}, 1))
 
 /* clang-format on */
 /* NOLINTEND(misc-unused-parameters,bugprone-macro-parentheses) */

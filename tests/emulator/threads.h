@@ -74,6 +74,16 @@ inline void atomicOr(int *to, int bits)
 {
     *to |= bits;
 }
+inline int atomicCAS(int *to, int expected, int x)
+{
+    const int old = *to;
+    *to = old == expected ? x : old;
+    return old;
+}
+inline void atomicMin(int *to, int x)
+{
+    *to = min(*to, x);
+}
 inline long long __double_as_longlong(double x)
 {
     long long bits;

@@ -212,8 +212,8 @@ def test_backend_that_cannot_start(place, env):
 
 def test_unmodified_program_solves_on_the_daemon(place, backend):
     script = f"""
-import numpy, subprocess
-assert abs(numpy.linalg.eigvalsh(numpy.ones((300, 300)) + numpy.eye(300))[-1] - 301) < 1e-10
+import numpy, scipy.linalg, subprocess
+assert abs(scipy.linalg.eigvalsh(numpy.ones((300, 300)) + numpy.eye(300))[-1] - 301) < 1e-10
 subprocess.run(["{EIGMUX}", "status", "--json"])
 """
     env = {"EIGMUX_MIN_N": "0", "EIGMUX_STRICT": "1"}

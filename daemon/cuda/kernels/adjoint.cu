@@ -33,6 +33,14 @@ template <class T> INLINE T jittered(T x, int i, int j)
     return i > j && is_finite(moved) ? moved : x;
 }
 
+// cuSOLVER's INFO can miss a pivot that is not positive, so the factor's diagonal is checked too.
+template <class T> INLINE void check_pivot(const pencils &p, int member, int i)
+{
+    const bool has_failed = p.b && !(real(column_of<T>(p, p.b, member, i)[i]) > 0);
+    if (has_failed && atomicCAS(&p.minors[member], 0, i + 1) != 0)
+        atomicMin(&p.minors[member], i + 1);
+}
+
 template <class T, Mode MODE> __global__ void adjoin(const pencils p, void *squares)
 {
     const int top = blockIdx.x * WARP, left = blockIdx.y * WARP;
@@ -50,6 +58,8 @@ template <class T, Mode MODE> __global__ void adjoin(const pencils p, void *squa
             surveyor.see(x, i == j);
             if (i > j)
                 at(i, j) = x;
+            else
+                check_pivot<T>(p, blockIdx.z, i);
         }
         below.entry[column][lane()] = x;
     });

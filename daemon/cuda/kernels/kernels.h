@@ -66,7 +66,8 @@ cudaError_t pencils_load(const pencils *p, const request *r, const view arrays[S
                          matrices which, cudaStream_t stream);
 /* Makes the upper triangles of `squares` the adjoints of the lower ones. */
 cudaError_t pencils_mirror(const pencils *p, void *squares, cudaStream_t stream);
-/* Jitters C within rounding, mirrors it, and sets `largest`, `coupled` and `overflowed` from it. */
+/* Jitters C within rounding, mirrors it, and sets `largest`, `coupled` and `overflowed` from it.
+ * Lowers `minors` to the factor's first pivot that is not positive. */
 cudaError_t pencils_survey(const pencils *p, cudaStream_t stream);
 /* Replaces `a` by its adjoint. */
 cudaError_t pencils_flip(const pencils *p, cudaStream_t stream);

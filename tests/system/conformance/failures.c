@@ -136,6 +136,17 @@ static void indefinite_b_names_its_minor(void)
     expect_serving();
 }
 
+/* On an H100, a complex128 B of order 224 has got past cuSOLVER's factorization in this way. */
+static void a_bad_last_pivot_at_the_edge_of_a_tile(void)
+{
+    for (int k = 0; k < PENCIL_TYPES * by_form(7, 2, 1); k++) {
+        pencil p = variant_pencil(k, 96 + (k / PENCIL_TYPES + 4) % 7 * 32);
+        pencil_set(&p, p.b, p.n - 1, p.n - 1, -1);
+        expect_pencil_refused("indefinite", &p, k, 2 * p.n, "positive definite");
+        pencil_free(&p);
+    }
+}
+
 static void nan_and_inf_are_refused(void)
 {
     static const double invalid[] = {NAN, INFINITY, -INFINITY};
@@ -206,5 +217,6 @@ static void a_problem_too_big_for_the_device(void)
 GROUP(failures, CASE(bad_arguments_get_lapacks_numbers),
       CASE(zero_is_no_default_in_lapacks_routines), CASE(the_first_bad_argument_is_named),
       CASE(bad_fields_of_a_problem), CASE(arrays_that_leave_their_buffers),
-      CASE(indefinite_b_names_its_minor), CASE(nan_and_inf_are_refused),
-      CASE(a_result_that_overflows_is_refused), CASE(a_problem_too_big_for_the_device))
+      CASE(indefinite_b_names_its_minor), CASE(a_bad_last_pivot_at_the_edge_of_a_tile),
+      CASE(nan_and_inf_are_refused), CASE(a_result_that_overflows_is_refused),
+      CASE(a_problem_too_big_for_the_device))
