@@ -32,8 +32,9 @@ static const struct preload {
 } preloads[] = {
     {&cusolver_route, 300, 1},
 #ifdef EIGMUX_HOPPER
-    {&twostage_route, 600, 1}, {&onchip_route, 1537, 1},
-    {&onchip_route, 1025, 1},  {&onchip_route, 200, 24},
+    {&onchip_route, 1537, 1},
+    {&onchip_route, 1025, 1},
+    {&onchip_route, 200, 24},
 #endif
 };
 
@@ -46,10 +47,11 @@ static void keep_to_library(void)
     preferred = &cusolver_route;
 }
 
+/* --backend cusolver outranks the variable. */
 static int start(backend_capacity *capacity, fault *f)
 {
     const char *name = getenv("EIGMUX_ROUTE");
-    for (size_t i = 0; name && i < COUNT_OF(routes); i++)
+    for (size_t i = 0; name && !preferred && i < COUNT_OF(routes); i++)
         if (strcmp(routes[i]->name, name) == 0)
             preferred = routes[i];
     if (name && !preferred)
@@ -57,8 +59,17 @@ static int start(backend_capacity *capacity, fault *f)
     return cuda_start(capacity, f);
 }
 
+/* Larger orders have not passed the conformance suite on a GPU with our own routes, and so take
+ * them only where EIGMUX_ROUTE asks. */
+static bool is_established(const request *r)
+{
+    return r->n <= (r->type == EIGMUX_COMPLEX128 ? 1536 : 2048);
+}
+
 static const route *route_for(const backend_lane *lane, const request *r)
 {
+    if (!preferred && !is_established(r))
+        return &cusolver_route;
     if (preferred && preferred->serves(lane, r))
         return preferred;
     const route *const *each = routes;

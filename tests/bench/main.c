@@ -209,6 +209,7 @@ int main(int argc, char **argv)
         return client_main();
     run r = {.seed = (uint64_t)time(NULL)};
     parse_arguments(&r, argc, argv);
+    setenv("EIGMUX_ROUTE", "onchip", false); /* our own routes at every order */
     if (!r.only_list)
         begin_table(&r);
     int selected = run_groups(&r);

@@ -24,6 +24,11 @@ const char *route_on_gpu(const char *backend, const eigmux_device_info *gpu, eig
     if (n <= FUSED_ORDER)
         return "fused";
     const char *preferred = getenv("EIGMUX_ROUTE");
-    bool is_forced = preferred && strcmp(preferred, "twostage") == 0;
-    return is_forced || n > largest_onchip_order(gpu, type) ? "twostage" : "onchip";
+    if (!preferred || !*preferred) {
+        if (n > (type == EIGMUX_COMPLEX128 ? 1536 : 2048))
+            return "cusolver";
+    } else if (strcmp(preferred, "twostage") == 0) {
+        return "twostage";
+    }
+    return n > largest_onchip_order(gpu, type) ? "twostage" : "onchip";
 }
