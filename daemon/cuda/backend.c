@@ -32,8 +32,8 @@ static const struct preload {
 } preloads[] = {
     {&cusolver_route, 300, 1},
 #ifdef EIGMUX_HOPPER
+    {&twostage_route, 600, 1},
     {&onchip_route, 1537, 1},
-    {&onchip_route, 1025, 1},
     {&onchip_route, 200, 24},
 #endif
 };
@@ -59,17 +59,8 @@ static int start(backend_capacity *capacity, fault *f)
     return cuda_start(capacity, f);
 }
 
-/* Larger orders have not passed the conformance suite on a GPU with our own routes, and so take
- * them only where EIGMUX_ROUTE asks. */
-static bool is_established(const request *r)
-{
-    return r->n <= (r->type == EIGMUX_COMPLEX128 ? 1536 : 2048);
-}
-
 static const route *route_for(const backend_lane *lane, const request *r)
 {
-    if (!preferred && !is_established(r))
-        return &cusolver_route;
     if (preferred && preferred->serves(lane, r))
         return preferred;
     const route *const *each = routes;

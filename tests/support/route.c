@@ -24,11 +24,7 @@ const char *route_on_gpu(const char *backend, const eigmux_device_info *gpu, eig
     if (n <= FUSED_ORDER)
         return "fused";
     const char *preferred = getenv("EIGMUX_ROUTE");
-    if (!preferred || !*preferred) {
-        if (n > (type == EIGMUX_COMPLEX128 ? 1536 : 2048))
-            return "cusolver";
-    } else if (strcmp(preferred, "twostage") == 0) {
+    if (preferred && strcmp(preferred, "twostage") == 0)
         return "twostage";
-    }
     return n > largest_onchip_order(gpu, type) ? "twostage" : "onchip";
 }

@@ -85,11 +85,6 @@ def test_twostage(own_daemon, option, group, case):
     check(own_daemon(option, route="twostage"), group, case, "full")
 
 
-@each_of(cases_on("cuda", ["subsets", "large"]))
-def test_own_routes_at_every_order(own_daemon, option, group, case):
-    check(own_daemon(option, route="onchip"), group, case, "full")
-
-
 @each_of(cases_on("cpu"))
 def test_sanitized(own_daemon, option, group, case):
     if not (SANITIZED / "tests/conformance").exists():

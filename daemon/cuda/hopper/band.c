@@ -78,12 +78,12 @@ int band_undo_chase(const chain *c, fault *f)
 {
     const pencils *p = &c->pencils;
     const char *what = "transforming back";
-    for (int pass = howmany(p->n - 1, PASS_SWEEPS) - 1; p->vectors.count > 0 && pass >= 0; pass--) {
-        const int first = pass * PASS_SWEEPS;
-        const double done = 1 - (double)first / p->n;
-        if (first % REPORTED_ROWS < PASS_SWEEPS)
+    const int waves = diamonds_waves(p);
+    for (int wave = 0; wave < waves; wave++) {
+        const double done = (double)wave / waves;
+        if (wave % (REPORTED_ROWS / PASS_SWEEPS) == 0)
             TRY(chain_report(c, what, AT_BACK + (AT_BLOCKS - AT_BACK) * done * done, f));
-        TRY(cuda_lane_check(c->lane, diamonds_apply(p, &c->reduction, first, c->lane->stream), what,
+        TRY(cuda_lane_check(c->lane, diamonds_apply(p, &c->reduction, wave, c->lane->stream), what,
                             f));
     }
     return 0;

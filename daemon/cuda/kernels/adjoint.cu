@@ -1,5 +1,5 @@
-// Mirrors and transposes square matrices in place. A block takes one tile of 32 by 32 on or below
-// the diagonal, and its image above, through shared memory, so that both move by whole columns.
+// Loads, mirrors and transposes square matrices. A block takes one tile of 32 by 32 on or below the
+// diagonal, and its image above, through shared memory, so that both move by whole columns.
 #include "daemon/cuda/kernels/launch.cuh"
 #include "daemon/cuda/kernels/problem.cuh"
 
@@ -16,12 +16,43 @@ template <class T> struct Tile {
     {
 #pragma unroll
         for (int c = 0; c < WARP / WARPS; c++) {
-            const int column = c * WARPS + threadIdx.x / WARP;
+            const int column = c * WARPS + threadIdx.x / WARP % WARPS;
             if (top + lane() < n && left + column < n)
                 visit(top + lane(), left + column, column);
         }
     }
 };
+
+// The grid's z counts the members of A, and then those of B.
+template <class T> __global__ void load(const pencils p, const Client<T> client, int first_matrix)
+{
+    if (blockIdx.x < blockIdx.y)
+        return;
+    const int top = (client.lower ? blockIdx.x : blockIdx.y) * WARP;
+    const int left = (client.lower ? blockIdx.y : blockIdx.x) * WARP;
+    const int matrix = first_matrix + blockIdx.z, member = matrix % p.count;
+    const ClientArray<T> from = matrix < p.count ? client.a : client.b;
+    T *to = column_of<T>(p, matrix < p.count ? p.a : p.b, member, 0);
+    Tile<T> &tile = *shared_memory<Tile<T>>();
+
+    T own[WARP / WARPS] = {};
+    Tile<T>::each(top, left, p.n, [&](int i, int j, int column) {
+        if (client.names(i, j))
+            own[column / WARPS] = from.read(member, i, j);
+    });
+    Tile<T>::each(top, left, p.ld, [&](int i, int j, int column) {
+        const T x = tile.entry[column][lane()] = own[column / WARPS];
+        if (!is_finite(x))
+            p.findings[member].nonfinite = 1;
+        if (j < p.n && client.names(i, j))
+            to[size_t(j) * p.ld + i] = x;
+    });
+    __syncthreads();
+    Tile<T>::each(left, top, p.ld, [&](int i, int j, int column) {
+        if (j < p.n && !client.names(i, j))
+            to[size_t(j) * p.ld + i] = conjugate(tile.entry[lane()][column]);
+    });
+}
 
 // In a matrix of many equal entries the reduction's rounding errors are equal too. They then cancel
 // at each step until they underflow, and make reflectors that are nearly parallel. Moving each
@@ -92,6 +123,18 @@ template <Mode MODE> cudaError_t start(const pencils *p, void *squares, cudaStre
 }
 
 } // namespace
+
+cudaError_t pencils_load(const pencils *p, const request *r, const view arrays[SLOTS],
+                         matrices which, cudaStream_t stream)
+{
+    return with_type(p->type, [=](auto zero) {
+        using T = decltype(zero);
+        const int tiles = ceiling(p->n, WARP), each = p->b && which == BOTH_MATRICES ? 2 : 1;
+        return launch(load<T>,
+                      {dim3(tiles, tiles, each * p->count), WARPS * WARP, stream, sizeof(Tile<T>)},
+                      *p, Client<T>(*r, arrays), which == MATRIX_B ? p->count : 0);
+    });
+}
 
 cudaError_t pencils_mirror(const pencils *p, void *squares, cudaStream_t stream)
 {

@@ -1,5 +1,5 @@
-// Moves problems between a client's arrays and a workspace, and checks them on the way. A block
-// takes one column (x) of one problem (y), in A or the vectors (z = 0) or in B or its factor.
+// Moves results from a workspace to a client's arrays, and checks them on the way. A block takes
+// one column (x) of one problem (y), in the vectors (z = 0) or in B's factor.
 #include "daemon/cuda/kernels/launch.cuh"
 #include "daemon/cuda/kernels/problem.cuh"
 
@@ -7,25 +7,6 @@ namespace
 {
 
 constexpr int THREADS = 128;
-
-template <class T> __global__ void load(const pencils p, const Client<T> client, bool from_b)
-{
-    const int j = blockIdx.x, member = blockIdx.y;
-    const bool is_b = from_b || blockIdx.z;
-    const ClientArray<T> from = is_b ? client.b : client.a;
-    T *__restrict__ to = column_of<T>(p, is_b ? p.b : p.a, member, 0);
-    for (int i = threadIdx.x; i < p.ld; i += THREADS) {
-        if (i >= p.n) {
-            to[size_t(j) * p.ld + i] = T{};
-        } else if (client.names(i, j)) {
-            const T x = from.read(member, i, j);
-            to[size_t(i) * p.ld + j] = conjugate(x);
-            to[size_t(j) * p.ld + i] = x;
-            if (!is_finite(x))
-                p.findings[member].nonfinite = 1;
-        }
-    }
-}
 
 template <class T> INLINE Real<T> eigenvalue(const pencils &p, int member, int j)
 {
@@ -111,16 +92,6 @@ Launch by_columns(const pencils *p, bool with_b, cudaStream_t stream)
 }
 
 } // namespace
-
-cudaError_t pencils_load(const pencils *p, const request *r, const view arrays[SLOTS],
-                         matrices which, cudaStream_t stream)
-{
-    return with_type(p->type, [=](auto zero) {
-        using T = decltype(zero);
-        return launch(load<T>, by_columns(p, p->b && which == BOTH_MATRICES, stream), *p,
-                      Client<T>(*r, arrays), which == MATRIX_B);
-    });
-}
 
 cudaError_t pencils_point(const pencils *p, void **pointers, cudaStream_t stream)
 {

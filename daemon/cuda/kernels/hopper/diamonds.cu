@@ -5,10 +5,14 @@
 // of 128 rows of its vectors, transposed, in the layout of the tensor cores' sums, which is also
 // that of their left factors. The block streams the diamonds through shared memory as right
 // factors.
+//
+// One pass has too few warps for the GPU. So passes are cut into legs, and a launch runs a wave:
+// the first leg of one pass, the second of the pass before it, and so on. These share no rows.
 #include "daemon/cuda/kernels/hopper/chase.cuh"
 #include "daemon/cuda/kernels/hopper/hardware.cuh"
 #include "daemon/cuda/kernels/launch.cuh"
 
+#include <algorithm>
 #include <type_traits>
 
 namespace
@@ -16,6 +20,9 @@ namespace
 
 constexpr int TILE = 8, STEP = BAND / TILE, HEIGHT = STEP + 1, DIAMONDS = PASS_SWEEPS / TILE;
 constexpr int WARPS = 4, STAGES = 4;
+// A leg reads and writes three stations' rows more than its own, so it is no shorter than filling
+// the GPU a few times over asks for.
+constexpr int LEAST_LEG = 8, WAVE_BLOCKS = 1024;
 
 template <class T> using Wide = std::conditional_t<IS_COMPLEX<T>, Complex<double>, double>;
 template <class T> constexpr int PARTS = IS_COMPLEX<T> ? 2 : 1;
@@ -30,6 +37,21 @@ __host__ __device__ int stations_of(int n, int first_sweep)
 {
     return ceiling(n - first_sweep, BAND);
 }
+
+struct Wave {
+    int leg_stations, last_pass;
+
+    INLINE int first_sweep(int leg) const
+    {
+        return (last_pass + leg) * PASS_SWEEPS;
+    }
+    // None or fewer if the leg's pass is over, or lies before the first.
+    INLINE int stations(int n, int leg) const
+    {
+        const int first = first_sweep(leg);
+        return first < 0 ? 0 : min(stations_of(n, first) - leg * leg_stations, leg_stations);
+    }
+};
 
 // A warp prepares four diamonds of a station, with a lane for each reflector.
 template <class T> struct Preparation {
@@ -96,11 +118,14 @@ template <class T> struct Preparation {
 };
 
 // Diamonds are stored as they are applied: by station, and in each from the last sweep back.
-template <class T> __global__ void prepare(const pencils p, const reduction r, int first_sweep)
+template <class T> __global__ void prepare(const pencils p, const reduction r, const Wave wave)
 {
     Preparation<T> &own = *shared_memory<Preparation<T>>();
     const int station = blockIdx.x, first = blockIdx.y * WARP / TILE;
-    own.load(p, r, first_sweep + first * TILE, station);
+    const int leg = station / wave.leg_stations;
+    if (station % wave.leg_stations >= wave.stations(p.n, leg))
+        return;
+    own.load(p, r, wave.first_sweep(leg) + first * TILE, station);
     own.multiply();
     Diamond<T> *all = reinterpret_cast<Diamond<T> *>(r.scratch);
     for (int d = 0; d < WARP / TILE; d++)
@@ -113,7 +138,7 @@ template <class T> class Stream
     static constexpr int CHUNK = 4 / PARTS<T>;
     using Chunk = Diamond<T>[CHUNK];
 
-    INLINE Stream(const char *all, int diamonds)
+    INLINE Stream(const Diamond<T> *all, int diamonds)
         : stages(shared_memory<Chunk>()), chunks(reinterpret_cast<const Chunk *>(all)),
           count(diamonds / CHUNK)
     {
@@ -162,7 +187,8 @@ template <class T> class Window
   public:
     static constexpr int COLUMNS = SOURCES * TILE;
 
-    INLINE Window(const pencils &p, int top) : rows_left(p.ld - top)
+    INLINE Window(const pencils &p, int top, int stations)
+        : rows_left(min(p.ld - top, stations * BAND + PASS_SWEEPS))
     {
         const int left = (blockIdx.x * WARPS + threadIdx.x / WARP) * COLUMNS + lane() / 4;
 #pragma unroll
@@ -191,11 +217,19 @@ template <class T> class Window
             chunk = d % Stream<T>::CHUNK == 0 ? stream.next() : chunk;
             apply(chunk[d % Stream<T>::CHUNK], DIAMONDS - 1 - d);
         }
-        write();
+        write(0);
 #pragma unroll
         for (int e = 0; e < 4 * DIAMONDS; e++)
             x[e / 4][e % 4] = x[e / 4 + STEP][e % 4];
         place(ahead, DIAMONDS);
+    }
+
+    INLINE void close()
+    {
+#pragma unroll
+        for (int tile = 0; tile < DIAMONDS; tile += STEP)
+            if (rows_left > 0)
+                write(tile);
     }
 
   private:
@@ -225,17 +259,19 @@ template <class T> class Window
         }
     }
 
-    // Writes the top rows, and moves on past them.
-    INLINE void write()
+    // Writes a station's rows, and moves on past them.
+    INLINE void write(int from)
     {
 #pragma unroll
         for (int c = 0; c < SOURCES; c++) {
             if (!columns[c])
                 continue;
 #pragma unroll
-            for (int tile = 0; tile < STEP; tile++)
-                columns[c][tile * 4] = {make<T>(x[tile][2 * c], x[tile][2]),
-                                        make<T>(x[tile][2 * c + 1], x[tile][3])};
+            for (int tile = 0; tile < STEP; tile++) {
+                const Tile &own = x[from + tile];
+                columns[c][tile * 4] = {make<T>(own[2 * c], own[2]),
+                                        make<T>(own[2 * c + 1], own[3])};
+            }
             columns[c] += BAND / 2;
         }
         rows_left -= BAND;
@@ -262,16 +298,33 @@ template <class T> class Window
 };
 
 template <class T>
-__global__ __launch_bounds__(WARPS *WARP, 2) void pass(const pencils p, const char *diamonds,
-                                                       int first_sweep)
+__global__ __launch_bounds__(WARPS *WARP, 2) void pass(const pencils p, const Diamond<T> *diamonds,
+                                                       const Wave wave)
 {
-    const int stations = stations_of(p.n, first_sweep);
-    Stream<T> stream(diamonds, stations * DIAMONDS);
-    Window<T> window(p, first_sweep);
+    const int leg = blockIdx.y, first = leg * wave.leg_stations, stations = wave.stations(p.n, leg);
+    if (stations <= 0)
+        return;
+    Stream<T> stream(diamonds + first * DIAMONDS, stations * DIAMONDS);
+    Window<T> window(p, wave.first_sweep(leg) + first * BAND, stations);
 #pragma unroll 1
     for (int station = 0; station < stations; station++)
         window.pass_station(stream);
+    window.close();
 }
+
+struct Plan {
+    int passes, blocks, leg_stations, legs;
+
+    explicit Plan(const pencils &p) : passes(ceiling<int>(p.n - 1, PASS_SWEEPS))
+    {
+        const int stations = stations_of(p.n, 0);
+        blocks = with_type(p.type, [&](auto zero) {
+            return ceiling(p.vectors.count, WARPS * Window<decltype(zero)>::COLUMNS);
+        });
+        leg_stations = std::max(stations * blocks / WAVE_BLOCKS, LEAST_LEG);
+        legs = ceiling(stations, leg_stations);
+    }
+};
 
 } // namespace
 
@@ -282,17 +335,23 @@ size_t diamonds_scratch_bytes(eigmux_type type, int n)
     });
 }
 
-cudaError_t diamonds_apply(const pencils *p, const reduction *r, int first_sweep,
+int diamonds_waves(const pencils *p)
+{
+    const Plan plan(*p);
+    return plan.blocks > 0 ? plan.passes + plan.legs - 1 : 0;
+}
+
+cudaError_t diamonds_apply(const pencils *p, const reduction *r, int wave_number,
                            cudaStream_t stream)
 {
+    const Plan plan(*p);
+    const Wave wave = {plan.leg_stations, plan.passes - 1 - wave_number};
     return with_type(p->type, [=](auto zero) {
         using T = decltype(zero);
-        const dim3 parts(stations_of(p->n, first_sweep), PASS_SWEEPS / WARP);
-        TRY_CUDA(
-            launch(prepare<T>, {parts, WARP, stream, sizeof(Preparation<T>)}, *p, *r, first_sweep));
-        const dim3 grid(ceiling(p->vectors.count, WARPS * Window<T>::COLUMNS));
+        const dim3 parts(stations_of(p->n, 0), PASS_SWEEPS / WARP), grid(plan.blocks, plan.legs);
+        TRY_CUDA(launch(prepare<T>, {parts, WARP, stream, sizeof(Preparation<T>)}, *p, *r, wave));
         return launch(pass<T>,
                       {grid, WARPS * WARP, stream, STAGES * sizeof(typename Stream<T>::Chunk)}, *p,
-                      const_cast<const char *>(r->scratch), first_sweep);
+                      reinterpret_cast<const Diamond<T> *>(r->scratch), wave);
     });
 }

@@ -34,12 +34,17 @@ template <class S> struct Inboxes {
     }
 };
 
+// A team that is done goes on meeting the others, because racecheck cannot follow a barrier whose
+// count changes.
 template <class S> struct BlockExchange {
     using T = typename S::T;
     using Shared = Inboxes<S>;
+    static constexpr int END = S::ORDER - (S::LAST ? S::LAST : 1);
     Shared &inboxes;
+    int threads;
 
-    INLINE BlockExchange(Shared &shared, int, void *) : inboxes(shared)
+    INLINE BlockExchange(Shared &shared, int first, void *)
+        : inboxes(shared), threads(S::teams_at(first) * S::TEAM)
     {
     }
     static INLINE int block()
@@ -60,11 +65,12 @@ template <class S> struct BlockExchange {
     }
     INLINE void leave(int k) const
     {
-        named_barrier(1, S::teams_at(k) * S::TEAM);
+        for (; k < END; k++)
+            named_barrier(1, threads);
     }
     template <int FIRST> INLINE void receive(int k, int t, Entry<T> (&got)[S::R]) const
     {
-        leave(k);
+        named_barrier(1, threads);
         inboxes.template read<FIRST>(k, t, got);
     }
 };

@@ -41,8 +41,9 @@ cudaError_t chase_run(const pencils *p, const reduction *r, int multiprocessors,
                       cudaStream_t stream);
 
 size_t diamonds_scratch_bytes(eigmux_type type, int n);
-/* Multiplies the vectors by the reflectors of PASS_SWEEPS sweeps, from a multiple of that. */
-cudaError_t diamonds_apply(const pencils *p, const reduction *r, int first_sweep,
+/* So many waves, in order from 0, multiply the vectors by the chase's reflectors. */
+int diamonds_waves(const pencils *p);
+cudaError_t diamonds_apply(const pencils *p, const reduction *r, int wave_number,
                            cudaStream_t stream);
 
 #ifdef __cplusplus
