@@ -34,7 +34,7 @@ static void describe(rig *r, const pencil *p)
     r->task.request = q;
 }
 
-rig *rig_open(const pencil *p, chain_needs needs)
+rig *rig_open(const pencil *p, needs_finder needs_of)
 {
     rig *r = zeroed(1, sizeof *r);
     fault *f = &r->fault;
@@ -43,6 +43,7 @@ rig *rig_open(const pencil *p, chain_needs needs)
     if (!lane->runs_own_kernels)
         skip();
     describe(r, p);
+    const chain_needs needs = needs_of ? needs_of(lane, &r->request) : (chain_needs){0};
     const size_t square = layout_aligned(pencil_matrix_bytes(p));
     rig_check(r, chain_measure(lane, &r->request, 1, needs, &r->bytes, f));
     r->bytes += 2 * square;

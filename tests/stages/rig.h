@@ -14,10 +14,13 @@ typedef struct rig {
     size_t bytes;
 } rig;
 
+/* What a reduction needs. NULL stands for one that needs nothing. */
+typedef chain_needs (*needs_finder)(const backend_lane *lane, const request *r);
+
 void rig_check(const rig *r, int code);
 
 /* Skips the case on a GPU that our kernels do not serve. */
-rig *rig_open(const pencil *p, chain_needs needs);
+rig *rig_open(const pencil *p, needs_finder needs_of);
 void rig_close(rig *r);
 
 /* The caller frees each of these. */

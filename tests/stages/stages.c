@@ -63,7 +63,7 @@ static void each_pencil(const int *orders, void (*check)(pencil *p))
 
 static void check_standard_form(pencil *p)
 {
-    rig *r = rig_open(p, (chain_needs){0});
+    rig *r = rig_open(p, NULL);
     const dense a = dense_from(p->type, p->n, p->a, p->n),
                 b = dense_from(p->type, p->n, p->b, p->n);
     const dense c = rig_matrix(r), l = dense_factor(b);
@@ -95,10 +95,15 @@ static dense blocked_reflectors(rig *r)
     return rig_matrix(r);
 }
 
+static chain_needs needs_on_chip(const backend_lane *lane UNUSED, const request *r)
+{
+    return (chain_needs){.scratch_bytes = tridiagonal_scratch_bytes(r->type, (int)r->n)};
+}
+
 static void check_tridiagonal_form(pencil *p)
 {
     pencil_drop_b(p);
-    rig *r = rig_open(p, (chain_needs){0, tridiagonal_scratch_bytes(p->type, p->n)});
+    rig *r = rig_open(p, needs_on_chip);
     const chain *c = &r->chain;
     assert_int_equal(tridiagonal_reduce(&c->pencils, &c->reduction, c->lane->stream), cudaSuccess);
     const dense t = rig_tridiagonal(r);
@@ -124,7 +129,7 @@ static void keep_band(dense m)
 static rig *open_for_two_stages(pencil *p)
 {
     pencil_drop_b(p);
-    return rig_open(p, band_needs(&(request){.type = p->type, .n = p->n}));
+    return rig_open(p, band_needs);
 }
 
 static void check_band(pencil *p)
@@ -170,7 +175,7 @@ CASE(from_a_band_to_tridiagonal_form)
 
 static void check_conquest(pencil *p)
 {
-    rig *r = rig_open(p, (chain_needs){0});
+    rig *r = rig_open(p, NULL);
     chain *c = &r->chain;
     rig_set_tridiagonal(r, p);
     rig_check(r, conquer_solve(c->lane, &c->conquest, &c->pencils, NULL, &r->fault));

@@ -14,7 +14,7 @@ static bool serves(const backend_lane *lane, const request *r)
 static int measure(backend_lane *lane, const request *r, int *at_once, size_t *bytes, fault *f)
 {
     *at_once = 1;
-    return chain_measure(lane, r, 1, band_needs(r), bytes, f);
+    return chain_measure(lane, r, 1, band_needs(lane, r), bytes, f);
 }
 
 static int solve_standard(chain *c, fault *f)
@@ -34,7 +34,7 @@ static int solve_standard(chain *c, fault *f)
 
 static int solve(backend_lane *lane, const task *t, int count, fault *f)
 {
-    chain c = chain_begin(lane, t, count, band_needs(t->request), t->workspace);
+    chain c = chain_begin(lane, t, count, band_needs(lane, t->request), t->workspace);
     bool sound;
     TRY(chain_report(&c, "reducing to standard form", 0, f));
     TRY(standard_load(lane, &c.pencils, t, f));

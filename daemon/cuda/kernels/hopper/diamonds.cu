@@ -9,28 +9,51 @@
 // One pass has too few warps for the GPU. So passes are cut into legs, and a launch runs a wave:
 // the first leg of one pass, the second of the pass before it, and so on. These share no rows.
 #include "daemon/cuda/kernels/hopper/chase.cuh"
-#include "daemon/cuda/kernels/hopper/hardware.cuh"
+#include "daemon/cuda/kernels/hopper/conveyor.cuh"
+#include "daemon/cuda/kernels/hopper/fragment.cuh"
 #include "daemon/cuda/kernels/launch.cuh"
 
 #include <algorithm>
-#include <type_traits>
 
 namespace
 {
 
-constexpr int TILE = 8, STEP = BAND / TILE, HEIGHT = STEP + 1, DIAMONDS = PASS_SWEEPS / TILE;
+constexpr int STEP = BAND / TILE, HEIGHT = STEP + 1, DIAMONDS = PASS_SWEEPS / TILE;
 constexpr int WARPS = 4, STAGES = 4;
 // A leg reads and writes three stations' rows more than its own, so it is no shorter than filling
 // the GPU a few times over asks for.
 constexpr int LEAST_LEG = 8, WAVE_BLOCKS = 1024;
 
-template <class T> using Wide = std::conditional_t<IS_COMPLEX<T>, Complex<double>, double>;
-template <class T> constexpr int PARTS = IS_COMPLEX<T> ? 2 : 1;
+// A factor as the lanes read it from shared memory.
+template <class T> struct Spread {
+    double2 parts[PARTS<T>][WARP];
 
-// The tiles of conj(V) and of −Uᵀ, by real and imaginary part and by lane.
-template <class T> struct Diamond {
-    double2 v[HEIGHT][PARTS<T>][WARP], u[HEIGHT][PARTS<T>][WARP];
+    template <class Entry> INLINE void set(Entry entry)
+    {
+        const auto own = Factor<T>::of(entry);
+        for (int part = 0; part < PARTS<T>; part++)
+            parts[part][lane()] = own.parts[part];
+    }
+    INLINE Factor<T> get() const
+    {
+        Factor<T> own;
+        for (int part = 0; part < PARTS<T>; part++)
+            own.parts[part] = parts[part][lane()];
+        return own;
+    }
 };
+
+// The tiles of conj(V) and of −Uᵀ.
+template <class T> struct Diamond {
+    Spread<T> v[HEIGHT], u[HEIGHT];
+};
+
+template <class T> struct Chunk {
+    static constexpr int COUNT = 4 / PARTS<T>;
+    Diamond<T> diamonds[COUNT];
+};
+
+template <class T> using Stream = Conveyor<Chunk<T>, STAGES, WARPS * WARP>;
 
 // A pass starts at the row of its first sweep.
 __host__ __device__ int stations_of(int n, int first_sweep)
@@ -69,7 +92,7 @@ template <class T> struct Preparation {
         for (int k = 0; k < WARP; k++) {
             const int sweep = first_sweep + k;
             const T stored = sweep + 1 + along < p.n ? reflectors_of<T>(p, r, sweep)[along] : T{};
-            const W x = make<W>(real(stored), imag(stored));
+            const W x = converted<W>(stored);
             v[k][k % TILE + 1 + lane()] = lane() == 0 ? make<W>(1) : x;
             if (lane() == 0)
                 tau[k] = x;
@@ -100,19 +123,12 @@ template <class T> struct Preparation {
         __syncwarp();
     }
 
-    static INLINE void put(double2 (&to)[PARTS<T>][WARP], W first, W second)
-    {
-        to[0][lane()] = {real(first), real(second)};
-        if constexpr (IS_COMPLEX<T>)
-            to[1][lane()] = {imag(first), imag(second)};
-    }
-
     INLINE void store(int diamond, Diamond<T> &to) const
     {
-        const int k = diamond * TILE, g = lane() / 4, pair = lane() % 4 * 2;
-        for (int tile = 0, i = 0; tile < HEIGHT; tile++, i += TILE) {
-            put(to.v[tile], conjugate(v[k + g][i + pair]), conjugate(v[k + g][i + pair + 1]));
-            put(to.u[tile], -u[k + pair][i + g], -u[k + pair + 1][i + g]);
+        const int first = diamond * TILE;
+        for (int tile = 0, top = 0; tile < HEIGHT; tile++, top += TILE) {
+            to.v[tile].set([&](int i, int k) { return conjugate(v[first + k][top + i]); });
+            to.u[tile].set([&](int k, int i) { return -u[first + k][top + i]; });
         }
     }
 };
@@ -132,71 +148,24 @@ template <class T> __global__ void prepare(const pencils p, const reduction r, c
         own.store(d, all[(station + 1) * DIAMONDS - 1 - first - d]);
 }
 
-template <class T> class Stream
-{
-  public:
-    static constexpr int CHUNK = 4 / PARTS<T>;
-    using Chunk = Diamond<T>[CHUNK];
-
-    INLINE Stream(const Diamond<T> *all, int diamonds)
-        : stages(shared_memory<Chunk>()), chunks(reinterpret_cast<const Chunk *>(all)),
-          count(diamonds / CHUNK)
-    {
-        for (int ahead = 0; ahead < STAGES - 1; ahead++)
-            request(ahead);
-    }
-
-    INLINE const Diamond<T> *next()
-    {
-        await_fetches<STAGES - 2>();
-        __syncthreads(); // also, every warp has left the stage that is fetched over next
-        request(turn + STAGES - 1);
-        return stages[turn++ % STAGES];
-    }
-
-  private:
-    Chunk *const stages;
-    const Chunk *const chunks;
-    const int count;
-    unsigned turn = 0;
-
-    INLINE void request(unsigned at_turn)
-    {
-        constexpr int STRIDE = WARPS * WARP * 16;
-        static_assert(sizeof(Chunk) % STRIDE == 0);
-        char *to = reinterpret_cast<char *>(stages[at_turn % STAGES]) + threadIdx.x * 16;
-        const char *from = reinterpret_cast<const char *>(chunks + at_turn) + threadIdx.x * 16;
-        if (int(at_turn) < count)
-#pragma unroll
-            for (int offset = 0; offset < int(sizeof(Chunk)); offset += STRIDE)
-                fetch(to + offset, from + offset);
-        close_fetches();
-    }
-};
-
-// A tile's two halves are 16 real vectors, or the real and imaginary parts of 8 complex ones.
 template <class T> class Window
 {
-    static constexpr int SOURCES = 2 / PARTS<T>, TILES = DIAMONDS + STEP;
-    struct alignas(sizeof(T) < 16 ? 2 * sizeof(T) : 16) Pair {
-        T first, second;
-    };
-    using Tile = double[4];
-    using Rows = Pair[STEP][SOURCES];
+    static constexpr int SOURCES = Fragment<T>::LINES, TILES = DIAMONDS + STEP;
+    using Rows = Pair<T>[STEP][SOURCES];
 
   public:
-    static constexpr int COLUMNS = SOURCES * TILE;
+    static constexpr int COLUMNS = Fragment<T>::ROWS;
 
     INLINE Window(const pencils &p, int top, int stations)
         : rows_left(min(p.ld - top, stations * BAND + PASS_SWEEPS))
     {
-        const int left = (blockIdx.x * WARPS + threadIdx.x / WARP) * COLUMNS + lane() / 4;
+        const int left = (blockIdx.x * WARPS + threadIdx.x / WARP) * COLUMNS + own_line();
 #pragma unroll
         for (int c = 0; c < SOURCES; c++) {
             const int j = left + c * TILE;
             columns[c] =
                 j < p.vectors.count
-                    ? reinterpret_cast<Pair *>(column_of<T>(p, p.a, 0, j) + top) + lane() % 4
+                    ? reinterpret_cast<Pair<T> *>(column_of<T>(p, p.a, 0, j) + top + own_pair())
                     : nullptr;
         }
 #pragma unroll
@@ -214,13 +183,13 @@ template <class T> class Window
         const Diamond<T> *chunk = nullptr;
 #pragma unroll
         for (int d = 0; d < DIAMONDS; d++) {
-            chunk = d % Stream<T>::CHUNK == 0 ? stream.next() : chunk;
-            apply(chunk[d % Stream<T>::CHUNK], DIAMONDS - 1 - d);
+            chunk = d % Chunk<T>::COUNT == 0 ? stream.next().diamonds : chunk;
+            apply(chunk[d % Chunk<T>::COUNT], DIAMONDS - 1 - d);
         }
         write(0);
 #pragma unroll
-        for (int e = 0; e < 4 * DIAMONDS; e++)
-            x[e / 4][e % 4] = x[e / 4 + STEP][e % 4];
+        for (int tile = 0; tile < DIAMONDS; tile++)
+            x[tile] = x[tile + STEP];
         place(ahead, DIAMONDS);
     }
 
@@ -233,8 +202,8 @@ template <class T> class Window
     }
 
   private:
-    Tile x[TILES];
-    Pair *columns[SOURCES];
+    Fragment<T> x[TILES];
+    Pair<T> *columns[SOURCES];
     int rows_left;
 
     INLINE void read(int from, Rows &rows) const
@@ -243,20 +212,18 @@ template <class T> class Window
         for (int tile = 0; tile < STEP; tile++)
 #pragma unroll
             for (int c = 0; c < SOURCES; c++)
-                rows[tile][c] =
-                    columns[c] && from * TILE < rows_left ? columns[c][(from + tile) * 4] : Pair{};
+                rows[tile][c] = columns[c] && from * TILE < rows_left
+                                    ? columns[c][(from + tile) * 4]
+                                    : Pair<T>{};
     }
 
     INLINE void place(const Rows &rows, int from)
     {
 #pragma unroll
-        for (int tile = 0; tile < STEP; tile++) {
-            const Pair &upper = rows[tile][0], &lower = rows[tile][SOURCES - 1];
-            Tile &to = x[from + tile];
-            to[0] = real(upper.first), to[1] = real(upper.second);
-            to[2] = IS_COMPLEX<T> ? imag(lower.first) : real(lower.first);
-            to[3] = IS_COMPLEX<T> ? imag(lower.second) : real(lower.second);
-        }
+        for (int tile = 0; tile < STEP; tile++)
+#pragma unroll
+            for (int c = 0; c < SOURCES; c++)
+                x[from + tile].set_pair(c, rows[tile][c]);
     }
 
     // Writes a station's rows, and moves on past them.
@@ -267,44 +234,35 @@ template <class T> class Window
             if (!columns[c])
                 continue;
 #pragma unroll
-            for (int tile = 0; tile < STEP; tile++) {
-                const Tile &own = x[from + tile];
-                columns[c][tile * 4] = {make<T>(own[2 * c], own[2]),
-                                        make<T>(own[2 * c + 1], own[3])};
-            }
+            for (int tile = 0; tile < STEP; tile++)
+                columns[c][tile * 4] = x[from + tile].get_pair(c);
             columns[c] += BAND / 2;
         }
         rows_left -= BAND;
     }
 
-    static INLINE void add_product(Tile &sum, const Tile &a, const double2 (&b)[PARTS<T>][WARP])
-    {
-        tensor_add(sum, a, b[0][lane()]);
-        if constexpr (IS_COMPLEX<T>)
-            tensor_add(sum, {-a[2], -a[3], a[0], a[1]}, b[1][lane()]);
-    }
-
     // The tiles are updated in the order in which the next diamond reads them.
     INLINE void apply(const Diamond<T> &diamond, int top)
     {
-        Tile weights = {};
+        Fragment<T> weights = {};
 #pragma unroll
         for (int tile = 0; tile < HEIGHT; tile++)
-            add_product(weights, x[top + tile], diamond.v[tile]);
+            weights.add_product(x[top + tile], diamond.v[tile].get());
 #pragma unroll
         for (int tile = 0; tile < HEIGHT; tile++)
-            add_product(x[top + tile], weights, diamond.u[tile]);
+            x[top + tile].add_product(weights, diamond.u[tile].get());
     }
 };
 
 template <class T>
-__global__ __launch_bounds__(WARPS *WARP, 2) void pass(const pencils p, const Diamond<T> *diamonds,
+__global__ __launch_bounds__(WARPS *WARP, 2) void pass(const pencils p, const Chunk<T> *chunks,
                                                        const Wave wave)
 {
     const int leg = blockIdx.y, first = leg * wave.leg_stations, stations = wave.stations(p.n, leg);
     if (stations <= 0)
         return;
-    Stream<T> stream(diamonds + first * DIAMONDS, stations * DIAMONDS);
+    constexpr int CHUNKS = DIAMONDS / Chunk<T>::COUNT;
+    Stream<T> stream(shared_memory<Chunk<T>>(), chunks + first * CHUNKS, stations * CHUNKS);
     Window<T> window(p, wave.first_sweep(leg) + first * BAND, stations);
 #pragma unroll 1
     for (int station = 0; station < stations; station++)
@@ -350,8 +308,7 @@ cudaError_t diamonds_apply(const pencils *p, const reduction *r, int wave_number
         using T = decltype(zero);
         const dim3 parts(stations_of(p->n, 0), PASS_SWEEPS / WARP), grid(plan.blocks, plan.legs);
         TRY_CUDA(launch(prepare<T>, {parts, WARP, stream, sizeof(Preparation<T>)}, *p, *r, wave));
-        return launch(pass<T>,
-                      {grid, WARPS * WARP, stream, STAGES * sizeof(typename Stream<T>::Chunk)}, *p,
-                      reinterpret_cast<const Diamond<T> *>(r->scratch), wave);
+        return launch(pass<T>, {grid, WARPS * WARP, stream, STAGES * sizeof(Chunk<T>)}, *p,
+                      reinterpret_cast<const Chunk<T> *>(r->scratch), wave);
     });
 }

@@ -121,14 +121,6 @@ template <class S, template <class> class Exchange> class Householder
         else
             named_barrier(2 + team, TEAM);
     }
-    template <class U> static INLINE U across_warps(const U *partial, int stride = 1)
-    {
-        U sums[2] = {partial[0], S::WARPS > 1 ? partial[stride] : U{}};
-#pragma unroll
-        for (int warp = 2; warp < S::WARPS; warp++)
-            sums[warp & 1] = sums[warp & 1] + partial[warp * stride];
-        return S::WARPS > 1 ? sums[0] + sums[1] : sums[0];
-    }
     // The team's sum, in two parts with a team barrier between them.
     INLINE Real<T> begin_sum(Real<T> part, Real<T> *partial) const
     {
@@ -139,7 +131,7 @@ template <class S, template <class> class Exchange> class Householder
     }
     static INLINE Real<T> end_sum(Real<T> begun, const Real<T> *partial)
     {
-        return S::WARPS > 1 ? across_warps(partial) : begun;
+        return S::WARPS > 1 ? sum_of<S::WARPS>(partial) : begun;
     }
 
     INLINE void load()
@@ -257,7 +249,7 @@ template <class S, template <class> class Exchange> class Householder
         const int c = t % S::SUMS, copies = exchange.copies(k);
         if (c >= C || t / S::SUMS >= copies)
             return;
-        const Entry<T> mine = {across_warps(&own.products[0][c], S::SUMS), own.next_row[c]};
+        const Entry<T> mine = {sum_of<S::WARPS>(&own.products[0][c], S::SUMS), own.next_row[c]};
         for (int copy = t / S::SUMS; copy < copies; copy += TEAM / S::SUMS)
             exchange.post(k, left + c, mine, copy);
     }

@@ -1,37 +1,35 @@
-// Householder's QR of a panel of 32 columns, held in registers. A warp has 32 rows of it, and a
-// lane one column of those. A step takes the products of its column with all 32, which give the
+// Householder's QR of a panel of 32 columns, held in registers. A warp has up to 32 rows of it, and
+// a lane one column of those. A step takes the products of its column with all 32, which give the
 // norm, the update of the later columns, and the Gram matrix of the earlier ones. So it needs one
 // exchange between the blocks.
-#include "daemon/cuda/kernels/hopper/letter.cuh"
+#include "daemon/cuda/kernels/hopper/banding.cuh"
 #include "daemon/cuda/kernels/hopper/reflector.cuh"
 #include "daemon/cuda/kernels/hopper/sums.cuh"
-#include "daemon/cuda/kernels/hopper/twostage.h"
 #include "daemon/cuda/kernels/launch.cuh"
 #include "daemon/cuda/kernels/problem.cuh"
 
 namespace
 {
 
-static_assert(BAND == WARP);
-constexpr int WARPS = 8, THREADS = WARPS * WARP, LETTERS_AT_ONCE = 4;
+constexpr int WARPS = BAND_WARPS, THREADS = BAND_THREADS, LETTERS_AT_ONCE = ROUND_LETTERS / WARPS;
 // That fit on one multiprocessor.
 template <class T> constexpr int BLOCKS_EACH = sizeof(T) < 16 ? 2 : 1;
 
-// Two sets take turns. Each has the row of the diagonal, and then every block's products.
-template <class T> using Mailbox = Letter<T>[WARP];
-
-template <class T> class Panel
+// A warp has ROWS rows.
+template <class T, int ROWS> class Panel
 {
   public:
+    static constexpr int HEIGHT = WARPS * ROWS;
     struct alignas(16) Shared {
-        T columns[WARPS][WARP], products[WARPS][WARP], sums[WARPS][WARP], diagonal_row[WARP];
+        T columns[WARPS][ROWS], products[WARPS][WARP], sums[WARPS][WARP], diagonal_row[WARP];
         T gram[BAND][BAND]; // with each τ on the diagonal
-        T tiles[WARPS][WARP][WARP + 1];
+        T entries[BAND][HEIGHT + 1];
     };
 
-    INLINE Panel(const pencils &problem, const reduction &reduced, const panel &outputs)
-        : p(problem), r(reduced), out(outputs), warp(threadIdx.x / WARP),
-          top(blockIdx.x * THREADS + warp * WARP), rows(p.n - out.column - BAND),
+    INLINE Panel(const pencils &problem, const reduction &reduced, const Banding<T> &scratch,
+                 int first_column)
+        : p(problem), r(reduced), b(scratch), column(first_column), warp(threadIdx.x / WARP),
+          top(blockIdx.x * HEIGHT + warp * ROWS), rows(p.n - column - BAND),
           shared(*shared_memory<Shared>())
     {
     }
@@ -41,33 +39,41 @@ template <class T> class Panel
         load();
         for (int k = 0; k < BAND; k++)
             step(k);
-        __syncthreads();
         store();
     }
 
   private:
     const pencils &p;
     const reduction &r;
-    const panel &out;
-    const int warp, top, rows;
+    const Banding<T> &b;
+    const int column, warp, top, rows;
     Shared &shared;
-    T a[WARP];
+    T a[ROWS];
     T scale = {}; // turns this lane's column into its reflector, once it has had its step
 
     INLINE T &at(void *square, int i, int j) const
     {
-        return column_of<T>(p, square, 0, out.column + j)[out.column + BAND + i];
+        return column_of<T>(p, square, 0, column + j)[column + BAND + i];
+    }
+
+    // Of this lane's column.
+    INLINE T &entry(int i) const
+    {
+        return shared.entries[lane()][warp * ROWS + i];
     }
 
     INLINE void load()
     {
+        const int i = lane() % ROWS;
 #pragma unroll
-        for (int j = 0; j < BAND; j++)
-            shared.tiles[warp][j][lane()] = top + lane() < rows ? at(p.a, top + lane(), j) : T{};
+        for (int first = 0; first < BAND; first += WARP / ROWS) {
+            const int j = first + lane() / ROWS;
+            shared.entries[j][warp * ROWS + i] = top + i < rows ? at(p.a, top + i, j) : T{};
+        }
         __syncwarp();
 #pragma unroll
-        for (int i = 0; i < WARP; i++)
-            a[i] = shared.tiles[warp][lane()][i];
+        for (int k = 0; k < ROWS; k++)
+            a[k] = entry(k);
     }
 
     // Shares the part of column k below the diagonal, and returns its product with this lane's.
@@ -76,10 +82,10 @@ template <class T> class Panel
         __syncwarp();
         if (lane() == k)
 #pragma unroll
-            for (int i = 0; i < WARP; i++)
+            for (int i = 0; i < ROWS; i++)
                 x[i] = a[i];
         __syncwarp();
-        return sum_of_products<T>(
+        return sum_of_products<T, ROWS>(
             [&](int i, T sum) { return multiply_add(conjugate(x[i]), a[i], sum); });
     }
 
@@ -88,19 +94,15 @@ template <class T> class Panel
     {
         T row = {};
 #pragma unroll
-        for (int i = 0; i < WARP; i++)
-            if (i == k)
+        for (int i = 0; i < ROWS; i++)
+            if (top + i == k)
                 row = a[i], a[i] = T{};
         return row;
     }
 
     static INLINE T across_warps(const T (&parts)[WARPS][WARP])
     {
-        T sums[2] = {};
-#pragma unroll
-        for (int w = 0; w < WARPS; w++)
-            sums[w % 2] = sums[w % 2] + parts[w][lane()];
-        return sums[0] + sums[1];
+        return sum_of<WARPS>(&parts[0][lane()], WARP);
     }
 
     // Each warp gathers some of the letters. All blocks add in the same order.
@@ -127,12 +129,15 @@ template <class T> class Panel
         shared.sums[warp][lane()] = sum;
     }
 
+    // Two sets of boxes take turns. Each has the row of the diagonal, and then every block's
+    // products.
     INLINE void step(int k)
     {
-        const uint32_t serial = out.column + k + 1;
-        Mailbox<T> *boxes = static_cast<Mailbox<T> *>(out.mailboxes) + k % 2 * (gridDim.x + 1);
+        const uint32_t serial = column + k + 1;
+        Mailbox<T> *boxes = b.mailboxes + k % 2 * (gridDim.x + 1);
         T *x = shared.columns[warp];
-        if (top == 0)
+        const bool has_row = unsigned(k - top) < ROWS;
+        if (has_row)
             boxes[0][lane()].post(serial, take_row(k));
         shared.products[warp][lane()] = multiply(k, x);
         __syncthreads();
@@ -146,58 +151,71 @@ template <class T> class Panel
         const T with_v = multiply_add(conjugate(h.scale), product, row);
         const T weight = lane() > k ? conjugate(h.tau) * with_v : T{}, step = -h.scale * weight;
 #pragma unroll
-        for (int i = 0; i < WARP; i++)
+        for (int i = 0; i < ROWS; i++)
             a[i] = multiply_add(x[i], step, a[i]);
 
         if (lane() == k)
             scale = h.scale;
-        if (warp == 1)
+        if (warp == WARPS - 2)
             shared.gram[k][lane()] = lane() == k ? h.tau : conjugate(with_v * scale);
-        if (top == 0) // `tiles` keeps the rows that have left the registers
-            shared.tiles[0][lane()][k] = lane() < k ? row * scale : make<T>(lane() == k);
-        if (top == 0 && lane() >= k && k < rows)
+        if (has_row)
+            entry(k - top) = lane() < k ? row * scale : make<T>(lane() == k);
+        if (has_row && lane() >= k && k < rows)
             at(p.a, k, lane()) = lane() == k ? make<T>(h.beta) : row - weight;
     }
 
-    // Each lane now takes a row. Column k of U is τ (v − U Vᴴ v), over the columns before it.
+    // Each thread now takes a row. Column k of U is τ (v − U Vᴴ v), over the columns before it.
     INLINE void store()
     {
-        if (top > 0)
+        if (top >= BAND)
 #pragma unroll
-            for (int i = 0; i < WARP; i++)
-                shared.tiles[warp][lane()][i] = a[i] * scale;
-        __syncwarp();
+            for (int i = 0; i < ROWS; i++)
+                entry(i) = a[i] * scale;
+        __syncthreads();
         if (top == 0 && r.v)
-            static_cast<T *>(r.tau)[out.column + lane()] = shared.gram[lane()][lane()];
-        const int i = top + lane();
-        if (i >= rows)
+            static_cast<T *>(r.tau)[column + lane()] = shared.gram[lane()][lane()];
+        const int i = blockIdx.x * HEIGHT + threadIdx.x, tier = (column + BAND + i) / BAND;
+        if (threadIdx.x >= HEIGHT || i >= rows)
             return;
         T u[BAND];
 #pragma unroll
         for (int k = 0; k < BAND; k++) {
-            const T v = shared.tiles[warp][k][lane()];
+            const T v = shared.entries[k][threadIdx.x];
             T rest = v;
 #pragma unroll
             for (int j = 0; j < k; j++)
                 rest = multiply_add(-u[j], shared.gram[k][j], rest);
             u[k] = rest * shared.gram[k][k];
-            const size_t entry = size_t(k) * p.ld + i;
-            static_cast<T *>(out.u)[entry] = u[k];
-            static_cast<T *>(out.v)[entry] = static_cast<T *>(out.v_again)[entry] = v;
-            static_cast<T *>(out.half_v)[entry] = v * Real<T>(0.5);
+            b.tiers[tier].u.at[lane()][k] = converted<Wide<T>>(u[k]);
+            b.v[tier].at[k][lane()] = converted<Wide<T>>(v);
             if (r.v)
                 at(r.v, i, k) = v;
         }
     }
 };
 
-template <class T>
+template <class T, int ROWS>
 __global__ __launch_bounds__(THREADS,
                              BLOCKS_EACH<T>) void factor(const __grid_constant__ pencils p,
                                                          const __grid_constant__ reduction r,
-                                                         const __grid_constant__ panel out)
+                                                         const __grid_constant__ Banding<T> b,
+                                                         int column)
 {
-    Panel<T>(p, r, out).factor();
+    Panel<T, ROWS>(p, r, b, column).factor();
+}
+
+// The panel is spread as thinly as one round of letters allows.
+template <class T, int ROWS>
+cudaError_t start(const pencils &p, const reduction &r, const Banding<T> &b, int column,
+                  cudaStream_t stream)
+{
+    const int blocks = ceiling(p.n - column - BAND, WARPS * ROWS);
+    if constexpr (ROWS < WARP)
+        if (blocks >= ROUND_LETTERS)
+            return start<T, 2 * ROWS>(p, r, b, column, stream);
+    constexpr size_t BYTES = sizeof(typename Panel<T, ROWS>::Shared);
+    return launch(factor<T, ROWS>, {dim3(blocks), THREADS, stream, BYTES, Launch::COOPERATIVE}, p,
+                  r, b, column);
 }
 
 template <class T> __global__ void scale(const pencils p)
@@ -210,10 +228,21 @@ template <class T> __global__ void scale(const pencils p)
 
 } // namespace
 
-cudaError_t panel_scale(const pencils *p, cudaStream_t stream)
+size_t panel_scratch_bytes(eigmux_type type, int n, int multiprocessors)
+{
+    return with_type(type, [=](auto zero) {
+        return Banding<decltype(zero)>(n, multiprocessors, nullptr).bytes;
+    });
+}
+
+cudaError_t panel_begin(const pencils *p, const reduction *r, int multiprocessors,
+                        cudaStream_t stream)
 {
     return with_type(p->type, [=](auto zero) {
-        return launch(scale<decltype(zero)>, {dim3(p->n), THREADS, stream}, *p);
+        using T = decltype(zero);
+        const Banding<T> b(p->n, multiprocessors, r->scratch);
+        TRY_CUDA(cudaMemsetAsync(r->scratch, 0, b.cleared_bytes, stream));
+        return launch(scale<T>, {dim3(p->n), THREADS, stream}, *p);
     });
 }
 
@@ -224,22 +253,11 @@ bool panel_fits(eigmux_type type, int n, int multiprocessors)
     });
 }
 
-size_t panel_mailbox_bytes(eigmux_type type, int n)
-{
-    return with_type(type, [=](auto zero) {
-        return 2 * (ceiling(n, THREADS) + 1) * sizeof(Mailbox<decltype(zero)>);
-    });
-}
-
-cudaError_t panel_factor(const pencils *p, const reduction *r, const panel *out,
+cudaError_t panel_factor(const pencils *p, const reduction *r, int column, int multiprocessors,
                          cudaStream_t stream)
 {
     return with_type(p->type, [=](auto zero) {
         using T = decltype(zero);
-        const dim3 grid(ceiling(p->n - out->column - BAND, THREADS));
-        return launch(
-            factor<T>,
-            {grid, THREADS, stream, sizeof(typename Panel<T>::Shared), Launch::COOPERATIVE}, *p, *r,
-            *out);
+        return start<T, 8>(*p, *r, Banding<T>(p->n, multiprocessors, r->scratch), column, stream);
     });
 }

@@ -57,12 +57,22 @@ template <int LANES = WARP, class T> INLINE T lane_sum(T x)
         return shuffled_sums<T, 1, LANES / 2>({x});
 }
 
-// Within one lane, of 32 terms in four chains. add(k, sum) adds term k to a sum.
-template <class T, class Add> INLINE T sum_of_products(Add add)
+// Within one lane, of COUNT values in two chains.
+template <int COUNT, class T> INLINE T sum_of(const T *values, int stride = 1)
+{
+    T sums[2] = {values[0], COUNT > 1 ? values[stride] : T{}};
+#pragma unroll
+    for (int k = 2; k < COUNT; k++)
+        sums[k & 1] = sums[k & 1] + values[k * stride];
+    return COUNT > 1 ? sums[0] + sums[1] : sums[0];
+}
+
+// Within one lane, of COUNT terms in four chains. add(k, sum) adds term k to a sum.
+template <class T, int COUNT = WARP, class Add> INLINE T sum_of_products(Add add)
 {
     T sums[4] = {};
 #pragma unroll
-    for (int k = 0; k < WARP; k++)
+    for (int k = 0; k < COUNT; k++)
         sums[k % 4] = add(k, sums[k % 4]);
     return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }

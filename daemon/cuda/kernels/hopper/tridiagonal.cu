@@ -14,38 +14,24 @@ constexpr int LEAST_BATCH = 16;
 // left at the end, and columns in shared and in global memory. Each list ascends, and ends with an
 // empty stage. A lone problem is spread out until exchanges cost more than arithmetic, and a batch
 // is packed.
-template <class T> const Stage *stages_of(bool is_batch)
+template <class T, bool IS_BATCH> const Stage *stages_of()
 {
     if constexpr (sizeof(T) < 16) {
-        constexpr Stage UP_TO_512 = IN_CLUSTER<Shape<T, 2, 8, 8, 4, 256>>;
-        constexpr Stage UP_TO_1024 = IN_GRID<Shape<T, 4, 8, 8, 1, 512>>;
-        constexpr Stage UP_TO_1536 = IN_GRID<Shape<T, 8, 6, 12, 1, 1024>>;
-        constexpr Stage UP_TO_2048 = IN_GRID<Shape<T, 8, 8, 16, 1, 1536, sizeof(T) == 8 ? 10 : 0>>;
         constexpr int SINGLE = sizeof(T) == 4;
-        constexpr Stage UP_TO_2560 = IN_GRID<Shape<T, 8, 10, 20, 1, 2048, 11, SINGLE ? 0 : 5>>;
-        constexpr Stage UP_TO_3072 =
-            IN_GRID<Shape<T, 8, 12, 24, 1, 2560, SINGLE ? 18 : 9, SINGLE ? 0 : 13>>;
-        static const Stage lone[] = {IN_BLOCK<Shape<T, 1, 2, 8, 8, 0>>,
-                                     IN_CLUSTER<Shape<T, 1, 4, 4, 4, 64>>,
-                                     IN_CLUSTER<Shape<T, 1, 8, 4, 4, 128>>,
-                                     UP_TO_512,
-                                     UP_TO_1024,
-                                     UP_TO_1536,
-                                     UP_TO_2048,
-                                     UP_TO_2560,
-                                     UP_TO_3072,
-                                     {}};
-        static const Stage batch[] = {IN_BLOCK<Shape<T, 1, 2, 8, 8, 0>>,
-                                      IN_BLOCK<Shape<T, 1, 4, 16, 8, 64>>,
-                                      IN_CLUSTER<Shape<T, 1, 8, 8, 8, 128>>,
-                                      UP_TO_512,
-                                      UP_TO_1024,
-                                      UP_TO_1536,
-                                      UP_TO_2048,
-                                      UP_TO_2560,
-                                      UP_TO_3072,
-                                      {}};
-        return is_batch ? batch : lone;
+        static const Stage stages[] = {
+            IN_BLOCK<Shape<T, 1, 2, 8, 8, 0>>,
+            IS_BATCH ? IN_BLOCK<Shape<T, 1, 4, 16, 8, 64>> : IN_CLUSTER<Shape<T, 1, 4, 4, 4, 64>>,
+            IS_BATCH ? IN_CLUSTER<Shape<T, 1, 8, 8, 8, 128>>
+                     : IN_CLUSTER<Shape<T, 1, 8, 4, 4, 128>>,
+            IN_CLUSTER<Shape<T, 2, 8, 8, 4, 256>>,
+            IN_GRID<Shape<T, 4, 8, 8, 1, 512>>,
+            IN_GRID<Shape<T, 8, 6, 12, 1, 1024>>,
+            IN_GRID<Shape<T, 8, 8, 16, 1, 1536, SINGLE ? 0 : 10>>,
+            IN_GRID<Shape<T, 8, 10, 20, 1, 2048, 11, SINGLE ? 0 : 5>>,
+            IN_GRID<Shape<T, 8, 12, 24, 1, 2560, SINGLE ? 18 : 9, SINGLE ? 0 : 13>>,
+            {},
+        };
+        return stages;
     } else {
         static const Stage stages[] = {
             IN_BLOCK<Shape<T, 1, 2, 8, 8, 0>>,          IN_CLUSTER<Shape<T, 1, 4, 4, 4, 64>>,
@@ -60,8 +46,10 @@ template <class T> const Stage *stages_of(bool is_batch)
 // Calls visit(stage, order) for each stage that a problem goes through, while that returns true.
 template <class Visit> bool each_stage(eigmux_type type, int n, int count, Visit visit)
 {
-    const Stage *stages =
-        with_type(type, [=](auto zero) { return stages_of<decltype(zero)>(count >= LEAST_BATCH); });
+    const Stage *stages = with_type(type, [=](auto zero) {
+        using T = decltype(zero);
+        return count >= LEAST_BATCH ? stages_of<T, true>() : stages_of<T, false>();
+    });
     for (int order = n; order > 0;) {
         const Stage *stage = stages;
         while (stage->start && stage->order < order)

@@ -16,23 +16,20 @@ enum {
     CHASE_MARGIN = SWEEP_MAX_ROWS,
 };
 
-/* Scales all of C as scaling_of says. */
-cudaError_t panel_scale(const pencils *p, cudaStream_t stream);
-
-/* A panel's Q is I − U Vᴴ. These have p->ld rows, from the panel's top, and BAND columns. */
-typedef struct panel {
-    int column;
-    void *v, *half_v, *v_again, *u;
-    void *mailboxes; /* zeros before the first panel */
-} panel;
-
-/* Its blocks wait for each other, and so must all be resident. So must the chase's. */
+/* A panel's blocks wait for each other, and so must all be resident. So must the chase's. */
 bool panel_fits(eigmux_type type, int n, int multiprocessors);
-size_t panel_mailbox_bytes(eigmux_type type, int n);
+size_t panel_scratch_bytes(eigmux_type type, int n, int multiprocessors);
+/* Scales all of C as scaling_of says, and prepares the scratch. */
+cudaError_t panel_begin(const pencils *p, const reduction *r, int multiprocessors,
+                        cudaStream_t stream);
 /* Factors what lies below the band in BAND columns of C as Q R, and leaves R's triangle there. If
  * r->v is not NULL, it and r->tau get the reflectors. */
-cudaError_t panel_factor(const pencils *p, const reduction *r, const panel *out,
+cudaError_t panel_factor(const pencils *p, const reduction *r, int column, int multiprocessors,
                          cudaStream_t stream);
+/* Applies that Q to both sides of the rest of C's lower triangle. Past the next panel's columns,
+ * that is put off until the next call. */
+cudaError_t rest_update(const pencils *p, const reduction *r, int column, int multiprocessors,
+                        cudaStream_t stream);
 
 bool chase_fits(int n, int multiprocessors);
 size_t chase_scratch_bytes(eigmux_type type, int n);
