@@ -255,7 +255,7 @@ __global__ __launch_bounds__(leaf_threads(R *WARP), R == 1 && sizeof(T) < 16 ? 3
     const Options options, const __grid_constant__ Client<T> client, verdict *verdicts)
 {
     const verdict result = Fused<T, R>(options, client).solve();
-    if (threadIdx.x == 0)
+    if (threadIdx.x == 0 && (result.info != 0 || client.wanted.by_value))
         verdicts[blockIdx.x] = result;
 }
 

@@ -14,7 +14,8 @@ enum {
     LEAF_MAX_ORDER = 64,
 };
 
-/* Solves `count` problems whole, from and to the client's arrays, and writes each verdict. */
+/* Solves `count` problems whole, from and to the client's arrays. The verdicts must start as zeros:
+ * to spare the link, a success is written only for a range by value. */
 cudaError_t fused_solve(const request *r, const view arrays[SLOTS], int count, verdict *verdicts,
                         cudaStream_t stream);
 
