@@ -23,6 +23,8 @@ constexpr int WARPS = 4, STAGES = 4;
 // A leg reads and writes three stations' rows more than its own, so it is no shorter than filling
 // the GPU a few times over asks for.
 constexpr int LEAST_LEG = 8, WAVE_BLOCKS = 1024;
+// Preparing the diamonds of so many waves takes hardly longer than those of one.
+constexpr int PREPARED_WAVES = 4;
 
 // A factor as the lanes read it from shared memory.
 template <class T> struct Spread {
@@ -133,9 +135,10 @@ template <class T> struct Preparation {
     }
 };
 
-// Diamonds are stored as they are applied: by station, and in each from the last sweep back.
-template <class T> __global__ void prepare(const pencils p, const reduction r, const Wave wave)
+// Diamonds are stored as they are applied: by wave, by station, and from the last sweep back.
+template <class T> __global__ void prepare(const pencils p, const reduction r, Wave wave)
 {
+    wave.last_pass -= blockIdx.z;
     Preparation<T> &own = *shared_memory<Preparation<T>>();
     const int station = blockIdx.x, first = blockIdx.y * WARP / TILE;
     const int leg = station / wave.leg_stations;
@@ -143,7 +146,7 @@ template <class T> __global__ void prepare(const pencils p, const reduction r, c
         return;
     own.load(p, r, wave.first_sweep(leg) + first * TILE, station);
     own.multiply();
-    Diamond<T> *all = reinterpret_cast<Diamond<T> *>(r.scratch);
+    Diamond<T> *all = reinterpret_cast<Diamond<T> *>(r.scratch) + blockIdx.z * gridDim.x * DIAMONDS;
     for (int d = 0; d < WARP / TILE; d++)
         own.store(d, all[(station + 1) * DIAMONDS - 1 - first - d]);
 }
@@ -179,26 +182,23 @@ template <class T> class Window
     INLINE void pass_station(Stream<T> &stream)
     {
         Rows ahead;
-        read(TILES, ahead);
         const Diamond<T> *chunk = nullptr;
 #pragma unroll
         for (int d = 0; d < DIAMONDS; d++) {
             chunk = d % Chunk<T>::COUNT == 0 ? stream.next().diamonds : chunk;
+            if (d == DIAMONDS / 3) // any sooner, and registers spill
+                read(TILES, ahead);
             apply(chunk[d % Chunk<T>::COUNT], DIAMONDS - 1 - d);
         }
-        write(0);
-#pragma unroll
-        for (int tile = 0; tile < DIAMONDS; tile++)
-            x[tile] = x[tile + STEP];
+        move_on();
         place(ahead, DIAMONDS);
     }
 
     INLINE void close()
     {
-#pragma unroll
-        for (int tile = 0; tile < DIAMONDS; tile += STEP)
-            if (rows_left > 0)
-                write(tile);
+#pragma unroll 1
+        while (rows_left > 0)
+            move_on();
     }
 
   private:
@@ -226,8 +226,8 @@ template <class T> class Window
                 x[from + tile].set_pair(c, rows[tile][c]);
     }
 
-    // Writes a station's rows, and moves on past them.
-    INLINE void write(int from)
+    // Writes the top rows, and moves on past them.
+    INLINE void move_on()
     {
 #pragma unroll
         for (int c = 0; c < SOURCES; c++) {
@@ -235,10 +235,13 @@ template <class T> class Window
                 continue;
 #pragma unroll
             for (int tile = 0; tile < STEP; tile++)
-                columns[c][tile * 4] = x[from + tile].get_pair(c);
+                columns[c][tile * 4] = x[tile].get_pair(c);
             columns[c] += BAND / 2;
         }
         rows_left -= BAND;
+#pragma unroll
+        for (int tile = 0; tile < DIAMONDS; tile++)
+            x[tile] = x[tile + STEP];
     }
 
     // The tiles are updated in the order in which the next diamond reads them.
@@ -270,6 +273,11 @@ __global__ __launch_bounds__(WARPS *WARP, 2) void pass(const pencils p, const Ch
     window.close();
 }
 
+template <class T> size_t wave_bytes(int n)
+{
+    return stations_of(n, 0) * DIAMONDS * sizeof(Diamond<T>);
+}
+
 struct Plan {
     int passes, blocks, leg_stations, legs;
 
@@ -288,9 +296,8 @@ struct Plan {
 
 size_t diamonds_scratch_bytes(eigmux_type type, int n)
 {
-    return with_type(type, [=](auto zero) {
-        return stations_of(n, 0) * DIAMONDS * sizeof(Diamond<decltype(zero)>);
-    });
+    return with_type(type,
+                     [=](auto zero) { return PREPARED_WAVES * wave_bytes<decltype(zero)>(n); });
 }
 
 int diamonds_waves(const pencils *p)
@@ -306,9 +313,14 @@ cudaError_t diamonds_apply(const pencils *p, const reduction *r, int wave_number
     const Wave wave = {plan.leg_stations, plan.passes - 1 - wave_number};
     return with_type(p->type, [=](auto zero) {
         using T = decltype(zero);
-        const dim3 parts(stations_of(p->n, 0), PASS_SWEEPS / WARP), grid(plan.blocks, plan.legs);
-        TRY_CUDA(launch(prepare<T>, {parts, WARP, stream, sizeof(Preparation<T>)}, *p, *r, wave));
+        const dim3 parts(stations_of(p->n, 0), PASS_SWEEPS / WARP, PREPARED_WAVES),
+            grid(plan.blocks, plan.legs);
+        const int turn = wave_number % PREPARED_WAVES;
+        if (turn == 0)
+            TRY_CUDA(
+                launch(prepare<T>, {parts, WARP, stream, sizeof(Preparation<T>)}, *p, *r, wave));
         return launch(pass<T>, {grid, WARPS * WARP, stream, STAGES * sizeof(Chunk<T>)}, *p,
-                      reinterpret_cast<const Chunk<T> *>(r->scratch), wave);
+                      reinterpret_cast<const Chunk<T> *>(r->scratch + turn * wave_bytes<T>(p->n)),
+                      wave);
     });
 }
