@@ -2,11 +2,14 @@
 MATRIX_OBJECTS := $(call objects,$(addprefix client/cli/,matrix matrix_read source hermitian \
     mtx mtx_header numbers decimal npy memory parallel))
 
+# These let the compiler fuse and vectorize the product's arithmetic.
+$(call objects,client/cli/strip.c): C_FLAGS += -ftree-vectorize -ffp-contract=fast -fno-math-errno
+
 PRODUCT += $(BUILD)/bin/eigmux
 
 $(BUILD)/bin/eigmux: $(call objects,$(wildcard client/cli/*.c)) $(LIBPROTO) $(LIBEIGMUX)
 	@mkdir -p $(@D)
-	$(CC) $(LINK_FLAGS) $(filter %.o %.a,$^) $(LINK_LIBEIGMUX) $(LAPACK_LIBS) -ldl -lm -o $@
+	$(CC) $(LINK_FLAGS) $(filter %.o %.a,$^) $(LINK_LIBEIGMUX) -ldl -lm -o $@
 
 TESTS += $(BUILD)/tests/read_matrix
 
@@ -18,9 +21,9 @@ $(BUILD)/tests/read_matrix: $(MATRIX_OBJECTS) \
 TESTS += $(BUILD)/tests/measure_residual
 
 $(BUILD)/tests/measure_residual: $(call objects,tests/system/command/measure_residual.c \
-    $(addprefix client/cli/,residual dense matrix memory parallel))
+    $(addprefix client/cli/,residual strip matrix memory parallel))
 	@mkdir -p $(@D)
-	$(CC) $(LINK_FLAGS) $^ $(LAPACK_LIBS) -lm -o $@
+	$(CC) $(LINK_FLAGS) $^ -lm -o $@
 
 TESTS += $(BUILD)/tests/fake_cuda.so $(BUILD)/tests/wrong_lapack.so
 

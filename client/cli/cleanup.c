@@ -21,7 +21,7 @@ static sigset_t ending_set(void)
     return set;
 }
 
-/* A BLAS library's threads take signals too, so they pass them on. The command then dies of the
+/* Other threads take signals too, so they pass them on. The command then dies of the
  * signal itself, which is how a shell knows to stop the loop or script around it. */
 static void end_by_signal(int number)
 {

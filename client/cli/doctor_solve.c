@@ -40,7 +40,7 @@ static void solve_and_judge(eigmux *mux, int device, double timeout, solution *s
     eigmux_problem problem = solution_problem(s);
     problem.device = EIGMUX_ON_DEVICE(device);
     problem.deadline = timeout;
-    double start = vigil_now(), residual = NAN;
+    double start = vigil_now();
     if (eigmux_solve(mux, &problem) != 0) {
         finding(VERDICT_FAIL, "solve", "device %d: %s", device, eigmux_last_error());
         remedy("read the daemon's log, and see in `eigmux top` and nvidia-smi who uses the GPU");
@@ -48,13 +48,14 @@ static void solve_and_judge(eigmux *mux, int device, double timeout, solution *s
     }
     double milliseconds = (vigil_now() - start) * 1e3;
     int wrong = count_wrong(s->values);
-    if (residual_consume(s, &residual) && wrong == 0 && residual <= largest_residual) {
+    residual r;
+    if (residual_consume(s, &r) && wrong == 0 && r.value <= largest_residual) {
         finding(VERDICT_OK, "solve", "device %d: n = %d, route %s, %.1f ms, residual %.1e", device,
-                ORDER, eigmux_last_route(), milliseconds, residual);
+                ORDER, eigmux_last_route(), milliseconds, r.value);
         return;
     }
     finding(VERDICT_FAIL, "solve", "device %d, route %s: %d wrong eigenvalues, residual %.1e",
-            device, eigmux_last_route(), wrong, residual);
+            device, eigmux_last_route(), wrong, r.value);
     remedy("do not use this daemon: check the GPU with nvidia-smi -q, and report this as a bug");
 }
 

@@ -5,6 +5,7 @@
 
 #include "client/cli/element.h"
 #include "client/cli/matrix.h"
+#include "client/cli/memory.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -25,20 +26,13 @@ typedef struct walk {
 } walk;
 
 /* A tile's mirror image is copied to where it stays in the cache whatever the matrix's order. */
-enum { PAIRS_TILE = 32, PAIRS_PITCH = PAIRS_TILE + 1, PAIRS_CACHE_LINE = 64 };
+enum { PAIRS_TILE = 32, PAIRS_PITCH = PAIRS_TILE + 1 };
 
 #define PAIRS_INLINE __attribute__((always_inline)) static inline
 
 static inline int64_t pairs_panels(const matrix *m)
 {
     return (m->n + PAIRS_TILE - 1) / PAIRS_TILE;
-}
-
-/* A tile's columns are too short for the processor to foresee. */
-PAIRS_INLINE void pairs_prefetch(const char *column, int64_t bytes)
-{
-    for (int64_t k = 0; k < bytes; k += PAIRS_CACHE_LINE)
-        __builtin_prefetch(column + k);
 }
 
 PAIRS_INLINE void pairs_visit_tile(walk w, int64_t top, int64_t left, char *mirror,
@@ -53,8 +47,8 @@ PAIRS_INLINE void pairs_visit_tile(walk w, int64_t top, int64_t left, char *mirr
         memcpy(mirror + r * PAIRS_PITCH * bytes, upper + r * n * bytes, columns * bytes);
     for (int64_t c = 0; c < columns; c++) {
         if (top + PAIRS_TILE + c < n) {
-            pairs_prefetch(upper + (PAIRS_TILE + c) * n * bytes, PAIRS_TILE * bytes);
-            pairs_prefetch(lower + (PAIRS_TILE + c * n) * bytes, PAIRS_TILE * bytes);
+            memory_prefetch(upper + (PAIRS_TILE + c) * n * bytes, PAIRS_TILE * bytes);
+            memory_prefetch(lower + (PAIRS_TILE + c * n) * bytes, PAIRS_TILE * bytes);
         }
         for (int64_t r = top == left ? c : 0; r < rows; r++) {
             element below = element_get(type, lower, r + c * n);

@@ -1,26 +1,33 @@
 /* Each equation is L X = R X Λ, and the residual's norm is that of the worst column of the
  * difference D. Forming all of D would take a CPU many times as long as the solve took the GPU.
- * But Gᴴ D = (Lᴴ G)ᴴ X − (Rᴴ G)ᴴ X Λ is cheap for a few random columns G, and its columns are large
- * where those of D are. So that probe picks the columns, and only those are formed.
+ * But Dᴴ G = Xᴴ (Lᴴ G) − Λ Xᴴ (Rᴴ G) is cheap for a strip of random vectors G, and its rows are
+ * large where the columns of D are. So that probe picks the columns, and only those are formed. The
+ * chance that it underrates a column tenfold is about 1e-7.
  *
- * The residual does not change when A, B or X is scaled and Λ follows. So each is first brought
- * near 1 by a power of two, and then no product can overflow or underflow. */
+ * The residual does not change when A, B or X is scaled and Λ follows. So where a product may have
+ * overflowed or underflowed, each is brought near 1 by a power of two, and measured again. */
 #include "client/cli/residual.h"
 
-#include "client/cli/dense.h"
-#include "client/cli/element.h"
 #include "client/cli/memory.h"
+#include "client/cli/strip.h"
 
+#include <float.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
-/* The chance that so many underrate a column tenfold is about 1e-13. */
-enum { PROBE_COLUMNS = 16 };
+/* Up to so many eigenpairs are all measured. */
+enum { FEW_COLUMNS = 64 };
+_Static_assert(FEW_COLUMNS <= STRIP_MAX_COUNT * STRIP_LANES / 2, "too many for one product");
+
+/* A norm is negative until the first product with its matrix has found it. */
+typedef struct factor {
+    matrix *m;
+    double norm;
+} factor;
 
 /* L = outer inner. An absent factor is NULL. */
 typedef struct equation {
-    const matrix *outer, *inner, *right;
+    factor *outer, *inner, *right;
 } equation;
 
 typedef struct eigenpair {
@@ -28,43 +35,25 @@ typedef struct eigenpair {
     double value, suspicion;
 } eigenpair;
 
-/* Each has n rows and room for RESIDUAL_COLUMNS columns. */
-enum { BLOCK, LEFT, RIGHT, SPARE, PANEL_COUNT };
+enum { BLOCK, LEFT, RIGHT, SPARE, PROBED_LEFT, PROBED_RIGHT, PANEL_COUNT };
 
 typedef struct workspace {
+    const solution *s;
+    factor a, b, x;
     eigenpair *pairs;
-    matrix panels[PANEL_COUNT];
+    int64_t measured;
+    int strips; /* in each panel */
+    strip panels[PANEL_COUNT][STRIP_MAX_COUNT];
 } workspace;
 
-static equation equation_of(const solution *s)
+static equation equation_of(workspace *w)
 {
-    if (s->itype == 2)
-        return (equation){&s->a, &s->b, NULL};
-    if (s->itype == 3)
-        return (equation){&s->b, &s->a, NULL};
-    return (equation){&s->a, NULL, s->b.data ? &s->b : NULL};
-}
-
-static void set_width(workspace *w, int64_t columns)
-{
-    for (int k = 0; k < PANEL_COUNT; k++)
-        w->panels[k].columns = columns;
-}
-
-static void apply(const matrix *factor, const matrix *from, matrix *to)
-{
-    if (factor)
-        dense_multiply(factor, false, from, to);
-    else
-        memcpy(to->data, from->data, matrix_bytes(from));
-}
-
-/* LEFT = L BLOCK, and RIGHT = R BLOCK */
-static void apply_sides(equation e, matrix *panels)
-{
-    apply(e.inner, &panels[BLOCK], &panels[SPARE]);
-    apply(e.outer, &panels[SPARE], &panels[LEFT]);
-    apply(e.right, &panels[BLOCK], &panels[RIGHT]);
+    factor *b = w->s->b.data ? &w->b : NULL;
+    if (b && w->s->itype == 2)
+        return (equation){&w->a, b, NULL};
+    if (b && w->s->itype == 3)
+        return (equation){b, &w->a, NULL};
+    return (equation){&w->a, NULL, b};
 }
 
 /* The factors are Hermitian. */
@@ -73,17 +62,27 @@ static equation adjoint_of(equation e)
     return (equation){e.inner, e.outer, e.right};
 }
 
-static void fill_randomly(matrix *m)
+/* Returns where the product is: `from` itself, if there is no factor. */
+static const strip *apply(factor *f, const strip *from, const strip *to, int strips)
 {
-    unsigned short seed[3] = {1, 2, 3};
-    for (size_t k = 0; k < matrix_bytes(m) / sizeof(double); k++)
-        ((double *)m->data)[k] = erand48(seed) - 0.5;
+    if (f)
+        strip_multiply(f->m, from, to, strips, f->norm < 0 ? &f->norm : NULL);
+    return f ? to : from;
 }
 
-static element difference_at(const matrix *left, const matrix *right, int64_t index, double value)
+/* L BLOCK and R BLOCK */
+static void apply_sides(equation e, workspace *w, const strip *sides[2])
 {
-    return element_get(left->type, left->data, index) -
-           value * element_get(right->type, right->data, index);
+    const strip *inner = apply(e.inner, w->panels[BLOCK], w->panels[SPARE], w->strips);
+    sides[0] = apply(e.outer, inner, w->panels[LEFT], w->strips);
+    sides[1] = apply(e.right, w->panels[BLOCK], w->panels[RIGHT], w->strips);
+}
+
+static double modulus_of_difference(strip left, strip right, int64_t index, int vector,
+                                    double value)
+{
+    element d = strip_get(left, index, vector) - value * strip_get(right, index, vector);
+    return left.is_complex ? cabs(d) : fabs(creal(d));
 }
 
 static int by_suspicion(const void *a, const void *b)
@@ -92,74 +91,119 @@ static int by_suspicion(const void *a, const void *b)
     return (one < other) - (one > other);
 }
 
-static void put_worst_first(equation e, const matrix *vectors, workspace *w)
+static void put_worst_first(workspace *w)
 {
-    set_width(w, PROBE_COLUMNS);
-    fill_randomly(&w->panels[BLOCK]);
-    apply_sides(adjoint_of(e), w->panels);
-    matrix left = {vectors->type, PROBE_COLUMNS, vectors->columns, w->panels[BLOCK].data};
-    matrix right = {vectors->type, PROBE_COLUMNS, vectors->columns, w->panels[SPARE].data};
-    dense_multiply(&w->panels[LEFT], true, vectors, &left);
-    dense_multiply(&w->panels[RIGHT], true, vectors, &right);
-    for (int64_t column = 0; column < vectors->columns; column++) {
-        eigenpair *pair = &w->pairs[column];
+    const matrix *x = w->x.m;
+    const int width = strip_width(x->type);
+    unsigned short seed[3] = {1, 2, 3};
+    for (int64_t k = 0; k < x->n * width; k++)
+        strip_set(w->panels[BLOCK][0], k / width, k % width,
+                  element_from(erand48(seed) - 0.5, erand48(seed) - 0.5));
+    const strip *sides[2];
+    apply_sides(adjoint_of(equation_of(w)), w, sides);
+    const strip probes[] = {w->panels[PROBED_LEFT][0], w->panels[PROBED_RIGHT][0]};
+    apply(&w->x, (strip[]){*sides[0], *sides[1]}, probes, 2);
+    for (eigenpair *pair = w->pairs; pair < w->pairs + x->columns; pair++) {
         double sum = 0;
-        for (int64_t k = column * PROBE_COLUMNS; k < (column + 1) * PROBE_COLUMNS; k++)
-            sum += cabs(difference_at(&left, &right, k, pair->value));
+        for (int vector = 0; vector < width; vector++)
+            sum += modulus_of_difference(probes[0], probes[1], pair->column, vector, pair->value);
         pair->suspicion = isnan(sum) ? INFINITY : sum;
     }
-    qsort(w->pairs, (size_t)vectors->columns, sizeof *w->pairs, by_suspicion);
+    qsort(w->pairs, (size_t)x->columns, sizeof *w->pairs, by_suspicion);
 }
 
-/* The norm of the first pairs' columns of D, divided by `scale`. */
-static double measure_first(equation e, const matrix *vectors, double scale, workspace *w)
+/* The norm of the first pairs' columns of D, or NaN. */
+static double measure_first(workspace *w)
 {
-    int64_t n = vectors->n, count = MIN(vectors->columns, RESIDUAL_COLUMNS);
-    size_t bytes = (size_t)n * element_bytes(vectors->type);
-    matrix *panels = w->panels;
-    set_width(w, count);
-    for (int64_t k = 0; k < count; k++)
-        memcpy((char *)panels[BLOCK].data + k * bytes,
-               (const char *)vectors->data + w->pairs[k].column * bytes, bytes);
-    apply_sides(e, panels);
-    for (int64_t k = 0; k < n * count; k++)
-        element_set(vectors->type, panels[SPARE].data, k,
-                    difference_at(&panels[LEFT], &panels[RIGHT], k, w->pairs[k / n].value) / scale);
-    return dense_one_norm(&panels[SPARE]);
+    const matrix *x = w->x.m;
+    const int width = strip_width(x->type);
+    for (int k = 0; k < w->measured; k++)
+        for (int64_t row = 0; row < x->n; row++)
+            strip_set(w->panels[BLOCK][k / width], row, k % width,
+                      element_get(x->type, x->data, row + w->pairs[k].column * x->n));
+    const strip *sides[2];
+    apply_sides(equation_of(w), w, sides);
+    double norm = 0;
+    for (int k = 0; k < w->measured && !isnan(norm); k++) {
+        double sum = 0;
+        for (int64_t row = 0; row < x->n; row++)
+            sum += modulus_of_difference(sides[0][k / width], sides[1][k / width], row, k % width,
+                                         w->pairs[k].value);
+        norm = norm >= sum ? norm : sum;
+    }
+    return norm;
 }
 
-static double measure(solution *s, eigmux_type value_type, workspace *w)
+/* The eigenvalues count as divided by 2 to the `exponent`. */
+static double measure(workspace *w, int exponent)
 {
-    int a_exponent = dense_normalize(&s->a), b_exponent = dense_normalize(&s->b);
-    int exponent = s->itype > 1 ? a_exponent + b_exponent : a_exponent - b_exponent;
-    dense_normalize(&s->vectors);
+    const solution *s = w->s;
+    const eigmux_type real = element_type(false, element_is_single(s->a.type));
+    w->a.norm = w->x.norm = -1;
+    w->b.norm = s->b.data ? -1 : 1;
     double largest = 0;
     for (int64_t k = 0; k < s->vectors.columns; k++) {
-        double value = ldexp(creal(element_get(value_type, s->values, k)), -exponent);
+        double value = ldexp(creal(element_get(real, s->values, k)), -exponent);
         w->pairs[k] = (eigenpair){.column = k, .value = value};
         largest = MAX(largest, fabs(value));
     }
-    double a = dense_one_norm(&s->a), b = s->b.data ? dense_one_norm(&s->b) : 1;
-    double scale = s->itype > 1 ? a * b : a + largest * b;
-    if (scale == 0)
-        return 0;
-    if (s->vectors.columns > RESIDUAL_COLUMNS)
-        put_worst_first(equation_of(s), &s->vectors, w);
-    return measure_first(equation_of(s), &s->vectors, scale * dense_one_norm(&s->vectors), w);
+    if (w->measured < s->vectors.columns)
+        put_worst_first(w);
+    else
+        strip_multiply(w->x.m, NULL, NULL, 0, &w->x.norm);
+    double difference = measure_first(w);
+    double scale = s->itype > 1 ? w->a.norm * w->b.norm : w->a.norm + largest * w->b.norm;
+    return scale == 0 ? 0 : difference / scale / w->x.norm;
 }
 
-bool residual_consume(solution *s, double *residual)
+/* No product of such matrices and their eigenvalues leaves the range of a double. */
+static bool is_moderate(const factor *f)
 {
-    eigmux_type value_type = element_type(false, element_is_single(s->a.type));
-    eigmux_type wide = element_type(element_is_complex(s->a.type), false);
-    workspace w = {.pairs = memory_zeroed((size_t)s->vectors.columns, sizeof *w.pairs)};
-    bool ready = w.pairs && matrix_convert(&s->a, wide) && matrix_convert(&s->vectors, wide) &&
-                 (!s->b.data || matrix_convert(&s->b, wide));
-    for (int k = 0; k < PANEL_COUNT; k++)
-        ready = ready && matrix_alloc(&w.panels[k], wide, s->a.n, RESIDUAL_COLUMNS);
-    *residual = ready && s->vectors.columns > 0 ? measure(s, value_type, &w) : 0;
+    return f->norm > 0x1p-150 && f->norm < 0x1p150;
+}
+
+/* Divides a double-precision matrix by a power of two near its largest entry, and returns the
+ * exponent. */
+static int normalize(matrix *m)
+{
+    double *numbers = m->data, largest = 0;
+    const size_t count = matrix_bytes(m) / sizeof *numbers;
+    for (size_t k = 0; k < count; k++)
+        largest = MAX(largest, fabs(numbers[k]));
+    const int exponent = largest > 0 ? MAX(ilogb(largest), DBL_MIN_EXP) : 0;
+    const double scale = ldexp(1, -exponent);
+    for (size_t k = 0; k < count; k++)
+        numbers[k] *= scale;
+    return exponent;
+}
+
+static double measure_at_any_scale(workspace *w)
+{
+    double value = measure(w, 0);
+    if (element_is_single(w->s->a.type) ||
+        (is_moderate(&w->a) && is_moderate(&w->b) && is_moderate(&w->x)))
+        return value;
+    int a_exponent = normalize(w->a.m), b_exponent = normalize(w->b.m);
+    normalize(w->x.m);
+    return measure(w, w->s->itype > 1 ? a_exponent + b_exponent : a_exponent - b_exponent);
+}
+
+bool residual_consume(solution *s, residual *result)
+{
+    const int64_t columns = s->vectors.columns, width = strip_width(s->a.type);
+    workspace w = {.s = s, .a.m = &s->a, .b.m = &s->b, .x.m = &s->vectors};
+    w.measured = columns <= FEW_COLUMNS ? columns : width;
+    w.strips = (int)howmany(w.measured, width);
+    bool ready = (w.pairs = memory_zeroed((size_t)columns, sizeof *w.pairs));
+    for (int panel = 0; panel < PANEL_COUNT; panel++)
+        for (int k = 0; ready && k < w.strips; k++)
+            ready = (w.panels[panel][k] = strip_alloc(s->a.type, s->a.n)).rows;
+    *result = (residual){ready ? 0 : NAN, w.measured};
+    if (ready && columns > 0)
+        result->value = measure_at_any_scale(&w);
     free(w.pairs);
-    for (int k = 0; k < PANEL_COUNT; k++)
-        matrix_free(&w.panels[k]);
+    for (int panel = 0; panel < PANEL_COUNT; panel++)
+        for (int k = 0; k < w.strips; k++)
+            free(w.panels[panel][k].rows);
     return ready;
 }

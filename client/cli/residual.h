@@ -4,11 +4,13 @@
 
 #include "client/cli/solution.h"
 
-/* Of more eigenpairs than this, only this many are measured: those that a probe finds worst. */
-enum { RESIDUAL_COLUMNS = 64 };
+typedef struct residual {
+    double value;
+    int64_t measured; /* eigenpairs: all, or of many the few that a probe finds worst */
+} residual;
 
-/* The scaled residual of docs/command.md, worked out in double. It widens and rescales the three
- * matrices in place, so they are of no use afterwards. Fails for lack of memory. */
-bool residual_consume(solution *s, double *residual);
+/* The scaled residual of docs/command.md, worked out in double. It may rescale the three matrices
+ * in place, so they are of no use afterwards. Fails for lack of memory. */
+bool residual_consume(solution *s, residual *result);
 
 #endif

@@ -8,17 +8,11 @@
 #include "client/cli/private_daemon.h"
 #include "client/cli/residual.h"
 #include "client/cli/terminal.h"
+#include "proto/scalar.h"
 #include "proto/vigil.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
-
-static const char *const type_names[] = {
-    [EIGMUX_FLOAT64] = "float64",
-    [EIGMUX_FLOAT32] = "float32",
-    [EIGMUX_COMPLEX128] = "complex128",
-    [EIGMUX_COMPLEX64] = "complex64",
-};
 
 static bool is_same_file(const char *one, const char *other)
 {
@@ -140,7 +134,7 @@ static bool solve_on(eigmux *mux, const options *o, eigmux_problem *problem)
                     eigmux_last_error());
     if (info != 0)
         return fail_in_library();
-    say("n = %lld, %s, route %s, time %.3f ms", (long long)problem->n, type_names[problem->type],
+    say("n = %lld, %s, route %s, time %.3f ms", (long long)problem->n, scalars[problem->type].name,
         *eigmux_last_route() ? eigmux_last_route() : "none", time);
     if (problem->range == 'V')
         say("eigenvalues in (%.15g, %.15g]: %lld", problem->vl, problem->vu,
@@ -174,14 +168,14 @@ static bool write_results(const options *o, const solution *s, output_file *vect
 
 static void report_residual(solution *s)
 {
-    double residual;
-    if (!residual_consume(s, &residual))
+    residual r;
+    if (!residual_consume(s, &r))
         say("not enough memory to work out the residual");
-    else if (s->vectors.columns > RESIDUAL_COLUMNS)
-        say("residual %.2e (of the %d eigenpairs that a probe of all %lld finds worst)", residual,
-            RESIDUAL_COLUMNS, (long long)s->vectors.columns);
+    else if (r.measured < s->vectors.columns)
+        say("residual %.2e (of the %lld eigenpairs that a probe of all %lld finds worst)", r.value,
+            (long long)r.measured, (long long)s->vectors.columns);
     else
-        say("residual %.2e", residual);
+        say("residual %.2e", r.value);
 }
 
 bool solve_files(const options *o)

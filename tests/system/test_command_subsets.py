@@ -75,12 +75,13 @@ def test_no_residual(daemon, tmp_path, words):
         assert residual(a, b, values_of(result), x, 1) < 30 * np.finfo(float).eps
 
 
-def test_probed_residual_is_near_the_exact_one(cpu_daemon, tmp_path):
-    a, b = hermitian(300, "f4"), definite(300, "f4")
+@pytest.mark.parametrize("dtype", ["f4", "c8"])
+def test_probed_residual_is_near_the_exact_one(cpu_daemon, tmp_path, dtype):
+    a, b = hermitian(301, dtype), definite(301, dtype)
     result = solve(cpu_daemon, tmp_path, a, b, "--vectors=x.npy")
     exact = residual(a, b, values_of(result, "f4"), np.load(tmp_path / "x.npy"), 1)
     assert 0.5 * exact < residual_of(result) < 1.01 * exact
-    assert "probe of all 300" in result.stderr
+    assert "probe of all 301" in result.stderr
 
 
 @pytest.mark.parametrize("itype", [1, 2, 3])

@@ -22,8 +22,8 @@ int main(int argc, char **argv)
     bool done = take(&s.a, type, n, n) && take(&s.b, type, n, n) &&
                 take(&s.vectors, type, n, columns) && take(&values, EIGMUX_FLOAT64, columns, 1);
     s.values = values.data;
-    double residual;
-    done = done && residual_consume(&s, &residual) && printf("%.17g\n", residual) > 0;
+    residual r;
+    done = done && residual_consume(&s, &r) && printf("%.17g\n", r.value) > 0;
     solution_free_matrices(&s);
     matrix_free(&values);
     return !done;
