@@ -46,8 +46,8 @@ void decimal_prepare(void)
 
 static bool round_quickly(uint64_t digits, int64_t power, double *value)
 {
-    if (digits == 0) {
-        *value = 0;
+    if (digits == 0 || (power == 0 && digits <= INT64_MAX)) {
+        *value = (double)(int64_t)digits;
         return true;
     }
     if (LDBL_MANT_DIG < 64 || power < -MAX_POWER || power > MAX_POWER)

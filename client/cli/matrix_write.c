@@ -5,6 +5,7 @@
 #include "client/cli/npy.h"
 #include "client/cli/parallel.h"
 
+#include <fcntl.h>
 #include <float.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,6 +82,9 @@ static bool write_mtx(FILE *stream, const matrix *m)
 
 static bool write_npy(FILE *stream, const matrix *m)
 {
+    /* A file system fills blocks that it has set aside sooner. Where it cannot, nothing is lost. */
+    fallocate(fileno(stream), FALLOC_FL_KEEP_SIZE, 0,
+              (off_t)(NPY_PREFIX_BYTES + NPY_HEADER_BYTES + matrix_bytes(m)));
     char header[NPY_HEADER_BYTES];
     snprintf(header, sizeof header,
              "{'descr': '%c%c%zu', 'fortran_order': True, 'shape': (%lld, %lld), }",

@@ -32,12 +32,11 @@ typedef struct array {
     void *entries; /* where the data goes */
 } array;
 
-static uint64_t load_unsigned(const char *at, size_t bytes, char order)
+static inline uint64_t load_unsigned(const char *at, size_t bytes, char order)
 {
     uint64_t value = 0;
-    for (size_t k = 0; k < bytes; k++)
-        value = value << 8 | (uint8_t)at[order == '>' ? k : bytes - 1 - k];
-    return value;
+    memcpy(&value, at, bytes);
+    return order == '>' ? be64toh(value) >> (64 - 8 * bytes) : le64toh(value);
 }
 
 static bool split_file(const source *file, char header[MAX_HEADER_BYTES + 1], span *data)
@@ -149,7 +148,7 @@ static double half_to_double(uint64_t bits)
     return bits >> 15 ? -size : size;
 }
 
-static double load_real(const char *at, char kind, size_t bytes, char order)
+static inline double load_real(const char *at, char kind, size_t bytes, char order)
 {
     uint64_t bits = load_unsigned(at, bytes, order);
     if (kind == 'u' || kind == 'b')
@@ -171,29 +170,35 @@ static double load_real(const char *at, char kind, size_t bytes, char order)
     return bytes == 4 ? narrow.value : wide.value;
 }
 
-static element load_entry(const array *a, int64_t index)
+/* Real and imaginary parts count as numbers of their own, of `bytes` each. */
+__attribute__((always_inline)) static inline void load_numbers(array a, int64_t first, int64_t last,
+                                                               size_t bytes)
 {
-    const char *at = a->data.at + index * a->dtype.bytes;
-    if (!element_is_complex(a->dtype.type))
-        return load_real(at, *a->dtype.code, a->dtype.bytes, a->order);
-    size_t half = a->dtype.bytes / 2;
-    return element_from(load_real(at, 'f', half, a->order),
-                        load_real(at + half, 'f', half, a->order));
+    const eigmux_type real = element_type(false, element_is_single(a.dtype.type));
+    const char kind = *a.dtype.code;
+    for (int64_t k = first; k < last; k++)
+        element_set(real, a.entries, k, load_real(a.data.at + k * bytes, kind, bytes, a.order));
 }
 
 static void load_part(void *context, int part, int parts)
 {
     const array *a = context;
-    int64_t first = a->n * a->n * part / parts, last = a->n * a->n * (part + 1) / parts;
-    size_t bytes = a->dtype.bytes;
+    const int width = element_is_complex(a->dtype.type) ? 2 : 1;
+    const int64_t count = a->n * a->n * width;
+    const int64_t first = count * part / parts, last = count * (part + 1) / parts;
+    const size_t bytes = a->dtype.bytes / width;
     if (a->order == NPY_NATIVE_ORDER && strchr("fc", *a->dtype.code) &&
-        bytes == element_bytes(a->dtype.type)) {
+        a->dtype.bytes == element_bytes(a->dtype.type))
         memcpy((char *)a->entries + first * bytes, a->data.at + first * bytes,
                (last - first) * bytes);
-        return;
-    }
-    for (int64_t k = first; k < last; k++)
-        element_set(a->dtype.type, a->entries, k, load_entry(a, k));
+    else if (bytes == 8) /* a constant size makes each load one instruction */
+        load_numbers(*a, first, last, 8);
+    else if (bytes == 4)
+        load_numbers(*a, first, last, 4);
+    else if (bytes == 2)
+        load_numbers(*a, first, last, 2);
+    else
+        load_numbers(*a, first, last, 1);
 }
 
 bool npy_parse(const source *file, matrix *m)
