@@ -1,20 +1,20 @@
 #include "daemon/report.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
-eigmux_status_info report_status(service *s)
+eigmux_status_info report_status(const job_desk *desk)
 {
-    eigmux_status_info status = s->status;
-    status.uptime_seconds = (int64_t)(uv_now(s->loop) - s->started_ms) / 1000;
-    status.region_bytes = (int64_t)s->memory.region_bytes;
-    status.buffer_bytes = (int64_t)s->memory.buffer_bytes;
-    status.jobs_queued = s->jobs.delayed_count;
-    for (int i = 0; i < s->engine.pool_count; i++) {
+    eigmux_status_info status = *desk->status;
+    status.region_bytes = (int64_t)desk->memory->region_bytes;
+    status.buffer_bytes = (int64_t)desk->memory->buffer_bytes;
+    status.jobs_queued = desk->delayed_count;
+    for (int i = 0; i < desk->engine->pool_count; i++) {
         eigmux_device_info load;
-        pool_report(&s->engine.pools[i], &load);
+        pool_report(&desk->engine->pools[i], &load);
         status.jobs_queued += load.jobs_queued;
         status.jobs_running += load.jobs_running;
-        status.workspace_bytes += (int64_t)s->engine.pools[i].device.workspace_bytes;
+        status.workspace_bytes += (int64_t)desk->engine->pools[i].device.workspace_bytes;
     }
     return status;
 }
@@ -35,17 +35,18 @@ static void count_jobs(const connection *c, client_list *list)
             ++*(job_is_queued(t) ? &client->jobs_queued : &client->jobs_running);
 }
 
-void report_clients(service *s, uid_t uid, int64_t after, client_list *list)
+void report_clients(session_table *sessions, const connection *connections, uid_t uid,
+                    int64_t after, client_list *list)
 {
-    const bool sees_all = uid == 0 || uid == s->jobs.owner;
+    const bool sees_all = uid == 0 || uid == geteuid();
     list->count = 0;
     for (session *each = NULL;
-         list->count < WIRE_CLIENTS && (each = session_next(&s->sessions, each));) {
+         list->count < WIRE_CLIENTS && (each = session_next(sessions, each));) {
         const eigmux_client_info *client = session_info(each);
         if (client->id > after && (sees_all || client->uid == uid))
             list->clients[list->count++] = *client;
     }
-    for (const connection *c = LIST_FIRST(&s->connections); c; c = LIST_NEXT(c, in_owner))
+    for (const connection *c = connections; c; c = LIST_NEXT(c, in_owner))
         if (c->session && !c->closed)
             count_jobs(c, list);
 }

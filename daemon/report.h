@@ -2,10 +2,14 @@
 #ifndef DAEMON_REPORT_H
 #define DAEMON_REPORT_H
 
-#include "daemon/service.h"
+#include "daemon/job.h"
+#include "daemon/session.h"
 
-eigmux_status_info report_status(service *s);
-/* The first clients past the id `after` that the user may see. */
-void report_clients(service *s, uid_t uid, int64_t after, client_list *list);
+/* The counts that the desk keeps, with the jobs and the memory now in hand. */
+eigmux_status_info report_status(const job_desk *desk);
+/* The first clients past the id `after` that the user may see. `connections` is the first of all.
+ */
+void report_clients(session_table *sessions, const connection *connections, uid_t uid,
+                    int64_t after, client_list *list);
 
 #endif

@@ -76,14 +76,17 @@ static int handle_hello(const call *c, fault *f)
 
 static int handle_status(const call *c, fault *f UNUSED)
 {
-    const eigmux_status_info result = report_status(c->service);
+    const service *s = c->service;
+    eigmux_status_info result = report_status(&s->jobs);
+    result.uptime_seconds = (int64_t)(uv_now(s->loop) - s->started_ms) / 1000;
     return answer(c, &result);
 }
 
 static int handle_clients(const call *c, fault *f UNUSED)
 {
     client_list result;
-    report_clients(c->service, c->connection->user->uid, c->request.id, &result);
+    report_clients(&c->service->sessions, LIST_FIRST(&c->service->connections),
+                   c->connection->user->uid, c->request.id, &result);
     return answer(c, &result);
 }
 

@@ -1,6 +1,6 @@
 #include "client/lapack/native.h"
 
-#include "client/lapack/report.h"
+#include "client/lapack/say.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -94,9 +94,9 @@ static native resolve(const routine *r, const void *site)
 {
     native own = {.site = site, .function = find_function(r, site)};
     if (!own.function) {
-        report_line("the program has no LAPACK of its own with %s: link a shared one after "
-                    "libeigmux-lapack, with -Wl,--no-as-needed",
-                    r->symbol);
+        say("the program has no LAPACK of its own with %s: link a shared one after "
+            "libeigmux-lapack, with -Wl,--no-as-needed",
+            r->symbol);
         exit(127);
     }
     own.has_32_bit_integers = proves_32_bits(r, own.function);

@@ -1,17 +1,12 @@
 #include "client/lapack/report.h"
 
+#include "client/lapack/say.h"
 #include "client/lapack/settings.h"
 
-#include <errno.h>
 #include <pthread.h>
-#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-enum { LINE_BYTES = 1024 };
 
 /* A verdict without a sentence is no news to the user. */
 static const struct {
@@ -34,24 +29,6 @@ static atomic_long counts[VERDICTS];
 static atomic_bool said[VERDICTS];
 static bool is_forked;
 
-/* One write keeps the lines of MPI ranks whole. Names and paths may hold any byte, of which only
- * printable ASCII is sure to leave a terminal alone. */
-void report_line(const char *format, ...)
-{
-    char text[LINE_BYTES], line[LINE_BYTES + 128];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    const int length = snprintf(line, sizeof line, "eigmux: %.64s[%d]: %s\n",
-                                program_invocation_short_name, getpid(), text);
-    for (int i = 0; i < length - 1; i++)
-        if (line[i] < ' ' || line[i] > '~')
-            line[i] = '?';
-    while (write(STDERR_FILENO, line, length) < 0 && errno == EINTR)
-        continue;
-}
-
 void report_count(verdict v)
 {
     if (settings_get()->verbose)
@@ -63,10 +40,9 @@ void report_unsent(const call *c, verdict v, const char *detail)
     const bool stops = settings_get()->strict && (v == NO_DAEMON || v == FAILED);
     if (!stops && (!WORDS[v].sentence || atomic_exchange(&said[v], true)))
         return;
-    report_line("%s of order %d %s: %s", c->routine->symbol, call_integer(c, ARG_N),
-                stops ? "stops the program, as EIGMUX_STRICT asks"
-                      : "goes to the program's own LAPACK",
-                detail ? detail : WORDS[v].sentence);
+    say("%s of order %d %s: %s", c->routine->symbol, call_integer(c, ARG_N),
+        stops ? "stops the program, as EIGMUX_STRICT asks" : "goes to the program's own LAPACK",
+        detail ? detail : WORDS[v].sentence);
     if (stops)
         exit(EXIT_FAILURE);
 }
@@ -85,7 +61,7 @@ __attribute__((constructor)) static void watch_forks(void)
 
 __attribute__((destructor)) static void summarize(void)
 {
-    char reasons[LINE_BYTES] = "";
+    char reasons[SAY_BYTES] = "";
     size_t used = 0;
     long left = 0;
     for (verdict v = SOLVED + 1; v < VERDICTS; v++) {
@@ -96,6 +72,6 @@ __attribute__((destructor)) static void summarize(void)
         left += count;
     }
     if ((!is_forked || counts[SOLVED] + left > 0) && settings_get()->verbose)
-        report_line("%ld calls solved by the daemon, %ld by the program's own LAPACK%s%s",
-                    (long)counts[SOLVED], left, reasons, left ? ")" : "");
+        say("%ld calls solved by the daemon, %ld by the program's own LAPACK%s%s",
+            (long)counts[SOLVED], left, reasons, left ? ")" : "");
 }

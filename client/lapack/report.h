@@ -1,4 +1,4 @@
-/* Where each call went, and all that the library says. It writes only to stderr. */
+/* Where each call went, and what the user is told of it. */
 #ifndef CLIENT_LAPACK_REPORT_H
 #define CLIENT_LAPACK_REPORT_H
 
@@ -25,6 +25,5 @@ void report_count(verdict v);
 /* Says why a call worth sending was not solved, the first time for each reason. Under
  * EIGMUX_STRICT, a failure ends the program instead. `detail` is NULL or libeigmux's sentence. */
 void report_unsent(const call *c, verdict v, const char *detail);
-void report_line(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

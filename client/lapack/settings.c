@@ -1,6 +1,6 @@
 #include "client/lapack/settings.h"
 
-#include "client/lapack/report.h"
+#include "client/lapack/say.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -15,7 +15,7 @@ static long read_number(const char *name, long otherwise)
         return otherwise;
     if (text[strspn(text, "0123456789")] == '\0')
         return strtol(text, NULL, 10);
-    report_line("%s is ignored, since it is not a whole number of 0 or more", name);
+    say("%s is ignored, since it is not a whole number of 0 or more", name);
     return otherwise;
 }
 
