@@ -111,10 +111,7 @@ static int dial_own(const char *path, double deadline, int *fd, struct sockaddr_
                     fault *f)
 {
     TRY(dial_path(path, deadline, fd, reached, f));
-    struct ucred peer;
-    socklen_t size = sizeof peer;
-    if (getsockopt(*fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-        (peer.uid == geteuid() || peer.uid == 0))
+    if (address_peer_is_trusted(*fd))
         return 0;
     descriptor_close(*fd);
     return FAIL(f, EIGMUX_EACCESS, "%s belongs to another user, so it is not used", path);

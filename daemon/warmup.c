@@ -1,7 +1,8 @@
 #include "daemon/warmup.h"
 
+#include "proto/real.h"
+
 #include <stdlib.h>
-#include <string.h>
 
 /* Dense, with a diagonal that makes it positive definite, and a spectrum that does not deflate. */
 static void fill_sample(char *data, const request *r, int slot)
@@ -11,10 +12,7 @@ static void fill_sample(char *data, const request *r, int slot)
     unsigned seed = (unsigned)slot + 1;
     for (int64_t i = 0; i < shape_elements(&s); i++) {
         const double value = (double)rand_r(&seed) / RAND_MAX + (i % (r->n + 1) ? 0 : (double)r->n);
-        const float single = (float)value;
-        memcpy(data + (size_t)i * type->size,
-               type->real_size == sizeof value ? (const void *)&value : (const void *)&single,
-               type->real_size);
+        real_set(type, data + (size_t)i * type->size, 0, value);
     }
 }
 

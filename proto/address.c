@@ -38,3 +38,15 @@ int address_make(struct sockaddr_un *address, const char *path, fault *f)
     memcpy(address->sun_path, path, length);
     return 0;
 }
+
+bool address_peer_is(int connection, uid_t user)
+{
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == user;
+}
+
+bool address_peer_is_trusted(int connection)
+{
+    return address_peer_is(connection, geteuid()) || address_peer_is(connection, 0);
+}

@@ -1,6 +1,6 @@
 #include "client/cli/keeper.h"
 
-#include "client/cli/knock.h"
+#include "proto/address.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -77,7 +77,7 @@ static void grant(keeper *k, int connection)
 static void admit(keeper *k)
 {
     int connection = accept4(LISTENER_FD, NULL, NULL, SOCK_CLOEXEC);
-    if (connection >= 0 && k->count <= MOST_LEASES && knock_peer_is_us(connection))
+    if (connection >= 0 && k->count <= MOST_LEASES && address_peer_is(connection, geteuid()))
         grant(k, connection);
     else if (connection >= 0)
         close(connection);

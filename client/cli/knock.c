@@ -5,18 +5,6 @@
 #include <errno.h>
 #include <unistd.h>
 
-static bool peer_is(int connection, uid_t user)
-{
-    struct ucred peer;
-    socklen_t size = sizeof peer;
-    return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == user;
-}
-
-bool knock_peer_is_us(int connection)
-{
-    return peer_is(connection, geteuid());
-}
-
 bool knock(const char *path)
 {
     struct sockaddr_un address;
@@ -26,7 +14,7 @@ bool knock(const char *path)
     if (probe < 0)
         return false;
     bool heard = connect(probe, (const struct sockaddr *)&address, sizeof address) == 0
-                     ? knock_peer_is_us(probe) || peer_is(probe, 0)
+                     ? address_peer_is_trusted(probe)
                      : errno == EAGAIN;
     close(probe);
     return heard;

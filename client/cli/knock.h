@@ -6,7 +6,5 @@
 
 /* True if a process of this user's, or root's, listens there. */
 bool knock(const char *path);
-/* The same of a connected socket's other end, but for this user alone. */
-bool knock_peer_is_us(int connection);
 
 #endif

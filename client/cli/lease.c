@@ -2,8 +2,8 @@
  * them can bind it, and it vanishes with the keeper. */
 #include "client/cli/batch.h"
 #include "client/cli/keeper.h"
-#include "client/cli/knock.h"
 #include "client/cli/terminal.h"
+#include "proto/address.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -63,7 +63,7 @@ static bool meet_ranks(const keeper_plan *plan, lease *l)
             listen(l->connection, SOMAXCONN) == 0)
             return found_keeper(plan, l->connection, l);
         bool connected = connect(l->connection, address, sizeof place) == 0;
-        if (connected && !knock_peer_is_us(l->connection))
+        if (connected && !address_peer_is(l->connection, geteuid()))
             return fail("another user holds the name @%s, where the ranks meet; see --private",
                         place.sun_path + 1);
         if (connected && is_granted(l))

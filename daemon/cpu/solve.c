@@ -2,6 +2,7 @@
  * fails, its bits depend on alignment and lda, and a client can change its arrays at any moment. */
 #include "daemon/cpu/cpu.h"
 #include "daemon/cpu/subset.h"
+#include "proto/real.h"
 
 #include <assert.h>
 #include <lapack.h>
@@ -75,7 +76,7 @@ static int call_lapack(const request *r, workspace *ws, bool generalized)
 static bool all_finite(const void *data, size_t bytes, const scalar *type)
 {
     int finite = 1;
-    if (type->real_size == sizeof(double))
+    if (real_is_double(type))
         for (size_t i = 0; i < bytes / sizeof(double); i++)
             finite &= isfinite(((const double *)data)[i]) != 0;
     else

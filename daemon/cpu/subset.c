@@ -63,14 +63,6 @@ size_t subset_workspace(const request *r)
     return lay_out(r, NULL).bytes;
 }
 
-static void set(const solver *s, void *reals, size_t i, double value)
-{
-    if (real_is_double(s->type))
-        ((double *)reals)[i] = value;
-    else
-        ((float *)reals)[i] = (float)value;
-}
-
 static int reduce_to_standard(const solver *s)
 {
     const lapack_int itype = (lapack_int)s->r->itype;
@@ -101,7 +93,7 @@ static int scale(solver *s)
         return 0;
     s->exponent = ilogb(largest);
     for (size_t i = 0; i < count; i++)
-        set(s, s->arrays.a, i, ldexp(real_at(s->type, s->arrays.a, i), -s->exponent));
+        real_set(s->type, s->arrays.a, i, ldexp(real_at(s->type, s->arrays.a, i), -s->exponent));
     return 0;
 }
 
@@ -115,7 +107,7 @@ static void tridiagonalize(const solver *s)
 static void unscale_into_w(const solver *s, const void *values)
 {
     for (lapack_int i = 0; i < s->n; i++)
-        set(s, s->arrays.w, i, ldexp(real_at(s->type, values, i), s->exponent));
+        real_set(s->type, s->arrays.w, i, ldexp(real_at(s->type, values, i), s->exponent));
 }
 
 /* Leaves the tridiagonal matrix as it is. */
@@ -169,7 +161,8 @@ static int solve_by_value(solver *s)
         }
     }
     for (lapack_int i = s->first; i < end; i++)
-        set(s, s->arrays.w, i, fmin(fmax(real_at(s->type, s->arrays.w, i), least), most));
+        real_set(s->type, s->arrays.w, i,
+                 fmin(fmax(real_at(s->type, s->arrays.w, i), least), most));
     return 0;
 }
 
@@ -185,7 +178,8 @@ static void apply_reflectors(const solver *s)
     const size_t count = (size_t)s->n * s->count, parts = s->type->is_complex ? 2 : 1;
     memset(s->arrays.vectors, 0, count * s->type->size);
     for (size_t i = 0; i < count; i++)
-        set(s, s->arrays.vectors, i * parts, real_at(s->type, s->z, (size_t)s->first * s->n + i));
+        real_set(s->type, s->arrays.vectors, i * parts,
+                 real_at(s->type, s->z, (size_t)s->first * s->n + i));
     lapack_int info = 0;
     BY_TYPE(s, ormtr, unmtr, "L", &s->r->uplo, "N", &s->n, &s->count, s->arrays.a, &s->n, s->tau,
             s->arrays.vectors, &s->n, s->work, &s->lwork, &info);
