@@ -1,6 +1,6 @@
 /* The library's lines on stderr, which is all that it writes to. */
-#ifndef LAPACK_SAY_H
-#define LAPACK_SAY_H
+#ifndef CLIENT_LAPACK_SAY_H
+#define CLIENT_LAPACK_SAY_H
 
 /* A longer text is cut. */
 enum { SAY_BYTES = 1024 };
