@@ -13,8 +13,6 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#define HOW_TO_START "start one with `eigmuxd &` or `systemctl start eigmux.socket`"
-
 static int create_socket(void)
 {
     return socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -38,6 +36,20 @@ static int explain_denial(const char *path, fault *f)
                 path, group, group);
 }
 
+/* Only what would put a daemon on that very socket. */
+static const char *how_to_start(const char *path, bool is_from_environment)
+{
+    char own[PATH_MAX];
+    address_of_user(own);
+    if (strcmp(path, ADDRESS_SYSTEM) == 0)
+        return "start one with `sudo systemctl restart eigmux.socket`";
+    if (is_from_environment)
+        return "start one there with `eigmuxd &`, or correct or unset that variable";
+    if (strcmp(path, own) == 0)
+        return "start one with `eigmuxd &` or `sudo systemctl start eigmux.socket`";
+    return "start one there with `eigmuxd --socket PATH &`, or correct the path";
+}
+
 static int explain(int error, const char *path, fault *f)
 {
     const char *chosen = address_from_environment();
@@ -47,14 +59,14 @@ static int explain(int error, const char *path, fault *f)
     case ENOENT:
     case ENOTDIR:
         return FAIL(f, EIGMUX_ENODAEMON, "no daemon is running, as there is no socket %s%s; %s",
-                    path, origin, HOW_TO_START);
+                    path, origin, how_to_start(path, *origin));
     case ECONNREFUSED:
         if (stat(path, &s) == 0 && !S_ISSOCK(s.st_mode))
             return FAIL(f, EIGMUX_ENODAEMON, "%s%s is not a socket; correct the path", path,
                         origin);
         return FAIL(f, EIGMUX_ENODAEMON,
-                    "no daemon is running: nothing listens on %s, which is stale; %s", path,
-                    HOW_TO_START);
+                    "no daemon is running: nothing listens on %s%s, which is stale; %s", path,
+                    origin, how_to_start(path, *origin));
     case EAGAIN:
         return FAIL(f, EIGMUX_EDEADLINE, "the deadline passed before the daemon on %s was reached",
                     path);

@@ -36,7 +36,8 @@ static int start_devices(engine *e, const options *o, const char *name, backend_
     for (int i = 0; i < e->device_count; i++) {
         const int ordinal = o->device_count ? o->devices[i] : i;
         if (ordinal >= capacity->devices)
-            return FAIL(f, EIGMUX_EINVAL, "--devices names %d, but the %s back end sees only %d",
+            return FAIL(f, EIGMUX_EINVAL,
+                        "--devices names %d, but the %s back end sees only %d, numbered from 0",
                         ordinal, e->backend->name, capacity->devices);
         TRY(add_pool(e, e->backend, ordinal, capacity, owner, f));
         eigmux_device_info info = {0};

@@ -99,7 +99,10 @@ static int remove_if_stale(const listener *l, fault *f)
     if (lstat(path, &s) != 0)
         return 0;
     if (!S_ISSOCK(s.st_mode))
-        return FAIL(f, EIGMUX_EACCESS, "%s exists and is not a socket, so it is left alone", path);
+        return FAIL(
+            f, EIGMUX_EACCESS,
+            "%s exists and is not a socket, so it is left alone; give --socket a name that is free",
+            path);
     const int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (probe < 0)
         return cannot("probe", path, f);

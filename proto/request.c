@@ -238,7 +238,8 @@ int request_check_device(int64_t device, int64_t device_count, fault *f)
 {
     if (device < 0 || device >= device_count)
         return FAIL(f, EIGMUX_EINVAL,
-                    "there is no device %" PRId64 ": the daemon has %" PRId64 ", numbered from 0",
+                    "there is no device %" PRId64 ": the daemon has %" PRId64
+                    ", numbered from 0; see `eigmux devices`",
                     device, device_count);
     return 0;
 }

@@ -15,8 +15,11 @@ _Noreturn void program_become(char *const words[])
 {
     execvp(words[0], words);
     int error = errno;
-    if (error == ENOENT && !strchr(words[0], '/') && access(words[0], X_OK) == 0)
+    bool is_unknown = error == ENOENT && !strchr(words[0], '/');
+    if (is_unknown && access(words[0], X_OK) == 0)
         say("cannot run %s: it is not in $PATH; write ./%s for the one here", words[0], words[0]);
+    else if (is_unknown)
+        say("cannot run %s: it is not in $PATH; install it, or give its path", words[0]);
     else
         say("cannot run %s: %s", words[0], strerror(error));
     _exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);

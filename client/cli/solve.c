@@ -122,6 +122,16 @@ static eigmux *connect_or_start(const options *o, private_daemon *daemon)
     return private_daemon_start(daemon, o->backend) ? private_daemon_connect(daemon) : NULL;
 }
 
+/* A lumped mass matrix is often singular. */
+static bool refuse_indefinite(const options *o)
+{
+    say("%s: %s; B is the second file, such as the mass or overlap matrix", o->b,
+        eigmux_last_error());
+    if (o->itype <= 1)
+        say("if B is singular and A positive definite, swap the files: that gives 1 / lambda");
+    return false;
+}
+
 static bool solve_on(eigmux *mux, const options *o, eigmux_problem *problem)
 {
     meter m;
@@ -130,8 +140,7 @@ static bool solve_on(eigmux *mux, const options *o, eigmux_problem *problem)
     double time = (vigil_now() - m.began) * 1e3;
     meter_stop(&m);
     if (info > problem->n && o->b)
-        return fail("%s: %s; B is the second file, such as the mass or overlap matrix", o->b,
-                    eigmux_last_error());
+        return refuse_indefinite(o);
     if (info != 0)
         return fail_in_library();
     say("n = %lld, %s, route %s, time %.3f ms", (long long)problem->n, scalars[problem->type].name,

@@ -74,8 +74,9 @@ def test_mixed_pairs_are_promoted(cpu_daemon, tmp_path, a_type, b_type, common):
     ("a_scale", "b_scale", "itype"),
     [(1e300, 1, 1), (1e-300, 1, 1), (1e300, 1e300, 1), (1e-300, 1e-300, 1), (1e300, 1e-300, 2)],
 )
-def test_residual_survives_scaling(cpu_daemon, tmp_path, a_scale, b_scale, itype):
-    a, b = hermitian(20), definite(20)
+@pytest.mark.parametrize(("n", "dtype"), [(20, "f8"), (131, "c16")])
+def test_residual_survives_scaling(cpu_daemon, tmp_path, a_scale, b_scale, itype, n, dtype):
+    a, b = hermitian(n, dtype), definite(n, dtype)
     result = solve(cpu_daemon, tmp_path, a * a_scale, b * b_scale, f"--itype={itype}")
     scale = a_scale / b_scale if itype == 1 else a_scale * b_scale
     assert_close(values_of(result) / scale, scipy.linalg.eigvalsh(a, b, type=itype))
@@ -213,6 +214,7 @@ def break_stdout():
     [
         ("b.npy a.npy --vectors=x.mtx", None, "positive definite"),
         ("b.npy a.npy", None, "B is the second file"),
+        ("b.npy a.npy", None, "swap the files"),
         ("--vectors a.npy b.npy", None, "would overwrite the symmetric matrix in a.npy"),
         ("a.npy --vectors b.npy", None, "would overwrite the symmetric matrix in b.npy"),
         ("a.npy absent --vectors=x.mtx", None, "absent: No such file"),

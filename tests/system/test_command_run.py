@@ -100,6 +100,7 @@ def test_death_by_signal_is_passed_on(place, number):
 def test_program_that_cannot_run(place, program, status):
     result = place.finish(CPU, program)
     assert result[:2] == (status, "") and f"cannot run {program}" in result[2]
+    assert ("not in $PATH" in result[2]) == (status == 127)
 
 
 def test_program_in_this_folder_needs_its_path(place):

@@ -42,6 +42,11 @@ def test_no_daemon(tmp_path):
     assert_fails(done, "no daemon is running", str(tmp_path / "s"), "$EIGMUX_SOCKET", "eigmuxd &")
 
 
+def test_no_daemon_on_a_socket_that_a_plain_eigmuxd_would_not_take(tmp_path):
+    done = run("eigmux", "status", "--socket", str(tmp_path / "s"))
+    assert_fails(done, "no daemon is running", "eigmuxd --socket")
+
+
 def test_a_path_that_is_no_socket(tmp_path):
     assert_fails(run("eigmux", "status", EIGMUX_SOCKET=str(tmp_path)), "is not a socket")
 
