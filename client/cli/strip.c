@@ -56,9 +56,9 @@ INLINE const double *load_numbers(const matrix *m, int64_t first, int64_t count,
 INLINE double sum_moduli(const double numbers[TILE_ROWS], bool is_complex)
 {
     double sums[STRIP_LANES] = {0}, sum = 0;
-    for (const double *x = numbers; is_complex && x < numbers + TILE_ROWS; x += 2 * STRIP_LANES)
+    for (const double *x = numbers; is_complex && x < numbers + TILE_ROWS; x += 2L * STRIP_LANES)
 #pragma GCC unroll STRIP_LANES
-        for (int k = 0; k < STRIP_LANES; k++)
+        for (int64_t k = 0; k < STRIP_LANES; k++)
             sums[k] += sqrt(x[2 * k] * x[2 * k] + x[2 * k + 1] * x[2 * k + 1]);
     for (const double *x = numbers; !is_complex && x < numbers + TILE_ROWS; x += STRIP_LANES)
 #pragma GCC unroll STRIP_LANES
