@@ -1,15 +1,22 @@
-# `make bench [QUICK=1 | BRIEF=1] [FILTER=regex]` builds and runs $(BUILD)/bench/bench.
+# `make bench [SWEEP=1] [QUICK=1 | BRIEF=1] [FILTER=regex]` builds and runs $(BUILD)/bench/bench.
 # See docs/benchmarks.md.
 
-BENCH_SOURCES := $(wildcard tests/bench/*.c tests/bench/crowd/*.c) \
+BENCH_SOURCES := $(wildcard tests/bench/*.c tests/bench/crowd/*.c tests/bench/sweep/*.c) \
+    tests/bench/fortran_calls.f90 client/cli/matrix_write.c \
     $(if $(NVCC),$(wildcard tests/bench/cuda/*.c tests/bench/cuda/*.cu))
 BENCHES += $(addprefix $(BUILD)/bench/,bench fresh-eigmux fresh-lapack $(if $(NVCC),fresh-cusolver))
-BENCHES += $(BUILD)/bench/tripwire.so
+BENCHES += $(addprefix $(BUILD)/bench/,fresh-c fresh-eigh tripwire.so solve.py)
 
 $(BUILD)/bench/bench: $(call objects,$(BENCH_SOURCES)) $(SUPPORT_OBJECTS) $(MATRIX_OBJECTS) \
     $(FORTRAN_BRIDGE) $(LIBEIGMUX)
 	@mkdir -p $(@D)
-	$(CC) $(LINK_FLAGS) $(filter %.o,$^) $(LINK_FORTRAN) $(SUPPORT_LIBS) $(CUDA_LIBS) -o $@
+	$(CC) $(LINK_FLAGS) $(filter %.o,$^) $(LINK_FORTRAN) $(SUPPORT_LIBS) $(MSGPACK_LIBS) \
+	    $(CUDA_LIBS) -o $@
+
+$(BUILD)/obj/tests/bench/fortran_calls.o: tests/bench/fortran_calls.inc $(FORTRAN_MODULE)
+
+$(BUILD)/bench/solve.py: tests/bench/solve.py
+	install -Dm644 $< $@
 
 $(BUILD)/bench/tripwire.so: $(call objects,tests/bench/tripwire/backend.c)
 	$(call link_backend,-ldl)
@@ -31,6 +38,7 @@ $(BUILD)/bench/fresh-%: $(FRESH)/main.o $(FRESH)/with_%.o $(LIBEIGMUX_FORTRAN)
 .PHONY: bench
 bench: export BENCH_FILTER := $(value FILTER)
 bench: bench-programs
-	$(BUILD)/bench/bench $(if $(QUICK),--quick) $(if $(BRIEF),--brief) -- "$$BENCH_FILTER"
+	PYTHON=$(PYTHON) $(BUILD)/bench/bench $(if $(SWEEP),--sweep) $(if $(QUICK),--quick) \
+	    $(if $(BRIEF),--brief) -- "$$BENCH_FILTER"
 
 test-programs: bench-programs

@@ -1,72 +1,136 @@
+/* All sixteen routines take some of the same arguments, in the same order and each by address. */
 #include "tests/bench/driver.h"
 
 #include <dlfcn.h>
-#include <lapack.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/bench/workload.h"
+enum { MOST_ARGUMENTS = 28 };
 
-int driver_call(driver *d, const pencil *p, double *w)
+#define SEVEN_POINTERS void *, void *, void *, void *, void *, void *, void *
+#define SEVEN(a, k)                                                                                \
+    (a)[k], (a)[(k) + 1], (a)[(k) + 2], (a)[(k) + 3], (a)[(k) + 4], (a)[(k) + 5], (a)[(k) + 6]
+
+/* A routine ignores the arguments past its own. */
+typedef void routine(SEVEN_POINTERS, SEVEN_POINTERS, SEVEN_POINTERS, SEVEN_POINTERS);
+
+typedef struct argument {
+    bool is_taken;
+    void *address;
+} argument;
+
+static void call(void *function, const argument arguments[], size_t count)
 {
-    const int *n = &d->n, itype = SOLVE_ITYPE, first = 1;
-    const char uplo = SOLVE_UPLO;
-    const double zero = 0;
-    int found, info = 0;
-    if (p->b)
-        ((__typeof__(LAPACK_dsygvx_base) *)d->function)(
-            &itype, "V", "I", &uplo, n, p->a, n, p->b, n, &zero, &zero, &first, &d->wanted, &zero,
-            &found, w, d->z, n, d->work, &d->lwork, d->iwork, d->ifail, &info, 1, 1, 1);
-    else
-        ((__typeof__(LAPACK_dsyevd_base) *)d->function)(
-            "V", &uplo, n, p->a, n, w, d->work, &d->lwork, d->iwork, &d->liwork, &info, 1, 1);
+    void *a[MOST_ARGUMENTS];
+    size_t used = 0;
+    for (size_t k = 0; k < count; k++)
+        if (arguments[k].is_taken)
+            a[used++] = arguments[k].address;
+    /* The lengths of the letters. */
+    while (used < MOST_ARGUMENTS)
+        a[used++] = (void *)1;
+    ((routine *)function)(SEVEN(a, 0), SEVEN(a, 7), SEVEN(a, 14), SEVEN(a, 21));
+}
+
+int driver_call(driver *d, void *a, void *b, void *w)
+{
+    task *t = &d->task;
+    reference_work *k = &d->work;
+    const bool has_b = !t->is_standard, part = t->range != 'A', whole = !part;
+    const bool is_complex = SCALARS[d->type].is_complex;
+    const bool is_single = SCALARS[d->type].real == EIGMUX_FLOAT32;
+    float bounds[] = {(float)t->vl, (float)t->vu};
+    double abstol = 0; /* its bits are zero in either precision */
+    int il = t->first + 1, iu = t->first + t->wanted, info = 0;
+    const argument arguments[] = {
+        {has_b, &t->itype},
+        {true, &t->jobz},
+        {part, &t->range},
+        {true, &t->uplo},
+        {true, &d->n},
+        {true, a},
+        {true, &d->ld},
+        {has_b, b},
+        {has_b, &d->ld},
+        {part, is_single ? (void *)&bounds[0] : &t->vl},
+        {part, is_single ? (void *)&bounds[1] : &t->vu},
+        {part, &il},
+        {part, &iu},
+        {part, &abstol},
+        {part, &d->found},
+        {true, w},
+        {part, d->z},
+        {part, &d->ld},
+        {true, k->work},
+        {true, &k->lwork},
+        {is_complex, k->rwork},
+        {is_complex && whole, &k->lrwork},
+        {true, k->iwork},
+        {whole, &k->liwork},
+        {part, d->ifail},
+        {true, &info},
+    };
+    call(d->function, arguments, sizeof arguments / sizeof *arguments);
     return info;
 }
 
-driver driver_create(void *library, const pencil *p, int wanted)
+void driver_name(char name[ROUTINE_BYTES], eigmux_type type, const task *t)
 {
-    double lwork = 0;
-    int liwork = 5 * p->n;
-    driver d = {.function = dlsym(library, p->b ? "dsygvx_" : "dsyevd_"),
-                .n = p->n,
-                .wanted = wanted,
-                .lwork = -1,
-                .liwork = -1,
-                .z = zeroed((size_t)p->n * wanted, sizeof(double)),
-                .work = &lwork,
-                .iwork = &liwork,
-                .ifail = zeroed(p->n, sizeof(int))};
-    driver_call(&d, p, NULL);
-    d.lwork = (int)lwork;
-    d.liwork = liwork;
-    d.work = zeroed(d.lwork, sizeof(double));
-    d.iwork = zeroed(d.liwork, sizeof(int));
+    static const char *const prefixes[] = {[EIGMUX_FLOAT64] = "dsy",
+                                           [EIGMUX_FLOAT32] = "ssy",
+                                           [EIGMUX_COMPLEX128] = "zhe",
+                                           [EIGMUX_COMPLEX64] = "che"};
+    snprintf(name, ROUTINE_BYTES, "%s%s%c", prefixes[type], t->is_standard ? "ev" : "gv",
+             t->range == 'A' ? 'd' : 'x');
+}
+
+static size_t column_bytes(const driver *d)
+{
+    return d->ld * SCALARS[d->type].bytes;
+}
+
+driver driver_create(void *library, eigmux_type type, const task *t, int n, int ld)
+{
+    char name[ROUTINE_BYTES], symbol[ROUTINE_BYTES + 1];
+    driver_name(name, type, t);
+    snprintf(symbol, sizeof symbol, "%s_", name);
+    driver d = {dlsym(library, symbol), type, *t, n, ld, n, reference_work_query(), NULL, NULL};
+    if (t->range != 'A') {
+        d.z = zeroed(t->range == 'I' ? t->wanted : n, column_bytes(&d));
+        d.ifail = zeroed(n, sizeof *d.ifail);
+    }
+    driver_call(&d, NULL, NULL, NULL);
+    if (t->range != 'A') {
+        scalar_set(SCALARS[type].real, d.work.rwork, 0, 7 * n);
+        d.work.iwork[0] = 5 * n;
+    }
+    reference_work_grant(&d.work, type, n);
     return d;
 }
 
 void driver_free(driver *d)
 {
+    reference_work_free(&d->work);
     free(d->z);
-    free(d->work);
-    free(d->iwork);
     free(d->ifail);
 }
 
 /* z is cleared, so that the next call cannot pass on these. */
-void driver_move_vectors(const driver *d, const pencil *p)
+void driver_move_vectors(const driver *d, void *a)
 {
-    const size_t bytes = p->b ? (size_t)d->n * d->wanted * sizeof(double) : 0;
-    memcpy(p->a, d->z, bytes);
-    memset(d->z, 0, bytes);
+    if (!d->z)
+        return;
+    memcpy(a, d->z, d->task.wanted * column_bytes(d));
+    memset(d->z, 0, d->task.wanted * column_bytes(d));
 }
 
-solution driver_solve(const pencil *p, int wanted)
+solution driver_solve(const pencil *p, const task *t)
 {
     solution s = solution_before(p);
-    const pencil copy = {p->type, p->itype, p->n, s.vectors, s.factor};
-    driver d = driver_create(RTLD_DEFAULT, &copy, wanted);
-    s.info = driver_call(&d, &copy, s.w);
-    driver_move_vectors(&d, &copy);
+    driver d = driver_create(RTLD_DEFAULT, p->type, t, p->n, p->n);
+    s.info = driver_call(&d, s.vectors, s.factor, s.w);
+    driver_move_vectors(&d, s.vectors);
     driver_free(&d);
     return s;
 }

@@ -1,12 +1,10 @@
 /* A program in fresh/, timed from its spawn to its exit. It reads the pencil from a file in memory
  * and leaves its results there. */
 #include <errno.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "tests/bench/contenders.h"
@@ -15,7 +13,8 @@
 
 typedef struct fresh_state {
     char program[PATH_MAX], order[24], file_path[32];
-    int file; /* the program inherits it */
+    char variable[PATH_MAX + 16]; /* for its environment, or empty */
+    int file;                     /* the program inherits it */
 } fresh_state;
 
 static bool open_program(side *s, const char *name)
@@ -41,6 +40,32 @@ static bool open_cusolver(side *s)
 static bool open_lapack(side *s)
 {
     return open_program(s, "fresh-lapack");
+}
+
+static bool open_c(side *s)
+{
+    return open_program(s, "fresh-c");
+}
+
+static bool open_eigh(side *s)
+{
+    return open_program(s, "fresh-eigh");
+}
+
+static bool open_lapack_on_one_core(side *s)
+{
+    fresh_state *state = s->state;
+    snprintf(state->variable, sizeof state->variable, ONE_BLAS_THREAD);
+    return open_lapack(s);
+}
+
+static bool open_drop_in(side *s)
+{
+    fresh_state *state = s->state;
+    char library[PATH_MAX];
+    program_path(library, "../lib/libeigmux-lapack.so");
+    snprintf(state->variable, sizeof state->variable, "LD_PRELOAD=%s", library);
+    return open_lapack(s);
 }
 
 static bool transfer(side *s, ssize_t (*move)(int, const struct iovec *, int, off_t))
@@ -70,13 +95,7 @@ static bool run_to_exit(side *s)
 {
     fresh_state *state = s->state;
     char *arguments[] = {state->program, state->order, state->file_path, NULL};
-    pid_t pid;
-    int error = posix_spawn(&pid, state->program, NULL, NULL, arguments, environ);
-    if (error)
-        return fail("cannot start %s: %s", state->program, strerror(error));
-    int status = -1;
-    waitpid(pid, &status, 0);
-    return status == 0 || fail("%s ended with wait status %#x", state->program, status);
+    return program_run(arguments, state->variable[0] ? state->variable : NULL, -1, -1);
 }
 
 static void close_file(side *s)
@@ -91,5 +110,10 @@ static void close_file(side *s)
     .after = read_results, .close = close_file
 
 const method OUR_FRESH_PROCESS = {.is_ours = true, .open = open_eigmux, FRESH_STEPS};
+const method OUR_FRESH_C = {.is_ours = true, .open = open_c, FRESH_STEPS};
+const method OUR_FRESH_EIGH = {.is_ours = true, .open = open_eigh, FRESH_STEPS};
+const method OUR_FRESH_DROP_IN = {
+    .is_ours = true, .may_use_no_daemon = true, .open = open_drop_in, FRESH_STEPS};
 const method FRESH_CUSOLVER_PROCESS = {.open = open_cusolver, FRESH_STEPS};
 const method FRESH_LAPACK_PROCESS = {.open = open_lapack, FRESH_STEPS};
+const method FRESH_LAPACK_ON_ONE_CORE = {.open = open_lapack_on_one_core, FRESH_STEPS};

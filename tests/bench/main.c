@@ -12,22 +12,18 @@
 #include "tests/bench/crowd/mps.h"
 #include "tests/bench/crowd/scenes.h"
 #include "tests/bench/failure.h"
-#include "tests/bench/report.h"
+#include "tests/bench/rows.h"
+#include "tests/bench/run.h"
 #include "tests/bench/service.h"
+#include "tests/bench/stored.h"
+#include "tests/bench/sweep/sweep.h"
 #include "tests/support/pencil.h"
 #include "tests/support/route.h"
 
 enum { EXIT_USAGE = 2 };
 
 static const char USAGE[] =
-    "usage: bench [--quick | --brief] [--list] [--seed N] [--tsv FILE] [REGEX]\n";
-
-typedef struct run {
-    bool quick, brief, only_list, has_gpu;
-    uint64_t seed;
-    regex_t filter;
-    report table;
-} run;
+    "usage: bench [--sweep] [--quick | --brief] [--list] [--seed N] [--tsv FILE] [REGEX]\n";
 
 static uint64_t parse_seed(const char *text)
 {
@@ -64,18 +60,18 @@ static _Noreturn void exit_with_usage(int status)
 
 static void parse_arguments(run *r, int argc, char **argv)
 {
-    static const struct option options[] = {{"quick", no_argument, NULL, 'q'},
-                                            {"list", no_argument, NULL, 'l'},
-                                            {"seed", required_argument, NULL, 's'},
-                                            {"tsv", required_argument, NULL, 't'},
-                                            {"brief", no_argument, NULL, 'b'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
+    static const struct option options[] = {
+        {"quick", no_argument, NULL, 'q'},      {"list", no_argument, NULL, 'l'},
+        {"seed", required_argument, NULL, 's'}, {"tsv", required_argument, NULL, 't'},
+        {"brief", no_argument, NULL, 'b'},      {"sweep", no_argument, NULL, 'w'},
+        {"help", no_argument, NULL, 'h'},       {0}};
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;)
         if (option == 'q')
-            r->quick = r->brief = true;
+            r->pace = PACE_QUICK;
         else if (option == 'b')
-            r->brief = true;
+            r->pace = r->pace == PACE_QUICK ? PACE_QUICK : PACE_BRIEF;
+        else if (option == 'w')
+            r->is_sweep = true;
         else if (option == 'l')
             r->only_list = true;
         else if (option == 's')
@@ -98,6 +94,7 @@ static void begin_table(run *r)
         snprintf(gpu, sizeof gpu, "%s", gpu_describe ? "none" : "none: built without CUDA");
     else if (!gpu_describe(gpu, sizeof gpu))
         errx(EXIT_FAILURE, "the GPU is unusable:\n%s", failure_causes());
+    r->table.name_width = r->is_sweep ? 76 : 48;
     report_begin(&r->table, gpu, r->seed);
 }
 
@@ -108,7 +105,11 @@ static workload_input draw_input(const size *shape, uint64_t seed)
     size_t n = shape->n;
     if (shape->drawn_up_to)
         n += random_bits(&state) % (shape->drawn_up_to - shape->n + 1);
-    return (workload_input){shape->type, n, shape->count, shape->pencil, random_bits(&state)};
+    return (workload_input){.type = shape->type,
+                            .n = n,
+                            .count = shape->count,
+                            .pencil = shape->pencil,
+                            .seed = random_bits(&state)};
 }
 
 static void name_row(char *name, size_t bytes, const group *g, const size *shape, size_t n,
@@ -141,6 +142,14 @@ static double target_of(const comparison *pair, const measurement *result)
     return pair->slack > 0 ? peer / (peer / pair->target + pair->slack) : pair->target;
 }
 
+static measurement measure_pair(const comparison *pair, const setting *where)
+{
+    lineup sides = {.ours = *pair->ours, .gap = pair->gap};
+    if (pair->peer)
+        sides.peers[sides.peer_count++] = *pair->peer;
+    return measure(&sides, where->work, where->route, where->pace);
+}
+
 /* `*work` is made for the first row that needs it, and shared by the others of its size. */
 static void run_row(run *r, const char *name, const group *g, const comparison *pair,
                     const workload_input *input, workload **work)
@@ -150,9 +159,8 @@ static void run_row(run *r, const char *name, const group *g, const comparison *
     if (!*work)
         *work = g->operation->create(input);
     if (*work && service_select(g->backend)) {
-        const setting where = {g->backend, route_of(g, input), input, *work};
-        result = pair->scene ? scene_measure(pair->scene, &where)
-                             : measure(pair, *work, where.route, r->brief);
+        const setting where = {g->backend, route_of(g, input), input, *work, r->pace};
+        result = pair->scene ? scene_measure(pair->scene, &where) : measure_pair(pair, &where);
     }
     report_row(&r->table, name, pair->peer ? pair->peer->name : "-",
                g->has_targets ? target_of(pair, &result) : 0, &result);
@@ -168,7 +176,7 @@ static int run_size(run *r, const group *g, const size *shape)
         char name[128];
         name_row(name, sizeof name, g, shape, input.n, pair);
         if (input.n < pair->smallest_n || (pair->largest_n && input.n > pair->largest_n) ||
-            regexec(&r->filter, name, 0, NULL, 0) != 0)
+            !run_selects(r, name))
             continue;
         selected++;
         if (r->only_list)
@@ -196,7 +204,7 @@ static int run_groups(run *r)
     int selected = 0;
     for (const group *g = GROUPS; g->backend; g++) {
         for (const size *shape = g->sizes; shape->n; shape++)
-            if (shape->is_quick || !r->quick)
+            if (shape->is_quick || r->pace != PACE_QUICK)
                 selected += run_size(r, g, shape);
         mps_stop();
     }
@@ -209,10 +217,9 @@ int main(int argc, char **argv)
         return client_main();
     run r = {.seed = (uint64_t)time(NULL)};
     parse_arguments(&r, argc, argv);
-    setenv("EIGMUX_ROUTE", "onchip", false); /* our own routes at every order */
     if (!r.only_list)
         begin_table(&r);
-    int selected = run_groups(&r);
+    int selected = r.is_sweep ? sweep_run(&r) : run_groups(&r);
     if (!r.only_list)
         report_end(&r.table);
     service_stop_all();

@@ -19,7 +19,9 @@ typedef struct effort {
     double side_seconds;  /* of timed calls, after which a slow side makes no more */
 } effort;
 
-static const effort FULL = {BLOCKS, 2, 0.04, 2.5}, BRIEF = {2, 1, 0.02, 0.75};
+static const effort EFFORTS[] = {[PACE_FULL] = {BLOCKS, 2, 0.04, 2.5},
+                                 [PACE_BRIEF] = {2, 1, 0.02, 0.75},
+                                 [PACE_QUICK] = {2, 2, 0.008, 0.1}};
 
 typedef struct series {
     side *side;
@@ -32,7 +34,7 @@ typedef struct match {
     const effort *effort;
     double gap;
     pid_t daemon;
-    series ours, peer;
+    series ours, peers[MOST_PEERS];
 } match;
 
 static double cpu_seconds(pid_t pid)
@@ -99,11 +101,23 @@ static bool time_block(const match *m, series *times)
     return true;
 }
 
+static void withdraw(series *times)
+{
+    side_close(times->side);
+    times->side = NULL;
+}
+
 static bool alternate(match *m)
 {
-    for (int block = 0; block < m->effort->blocks; block++)
-        if (!time_block(m, &m->ours) || (m->peer.side && !time_block(m, &m->peer)))
+    for (int block = 0; block < m->effort->blocks; block++) {
+        if (!time_block(m, &m->ours))
             return false;
+        for (series *peer = m->peers; peer < m->peers + MOST_PEERS; peer++)
+            if (peer->side && !time_block(m, peer)) {
+                fail("that was a call of %s", peer->side->who->name);
+                withdraw(peer);
+            }
+    }
     return true;
 }
 
@@ -175,22 +189,35 @@ static void check_route(const eigmux_status_info *before, const side *ours, cons
         fail("the daemon did fewer jobs than there were calls");
 }
 
-measurement measure(const comparison *pair, workload *work, const char *route, bool brief)
+static void find_fastest_peer(match *m, measurement *result)
+{
+    for (series *peer = m->peers; peer < m->peers + MOST_PEERS; peer++) {
+        const timing times = summarize(peer);
+        if (peer->side && (!result->fastest_peer || times.median < result->peer.median)) {
+            result->peer = times;
+            result->fastest_peer = peer->side->who->name;
+        }
+    }
+}
+
+measurement measure(const lineup *sides, workload *work, const char *route, pace p)
 {
     measurement result = {0};
     eigmux_status_info before;
     if (!read_status(&before))
         return result;
 
-    match m = {.effort = brief ? &BRIEF : &FULL, .gap = pair->gap, .daemon = (pid_t)before.pid};
-    m.ours.side = side_open(pair->ours, work);
-    m.peer.side = pair->peer ? side_open(pair->peer, work) : NULL;
-    if (m.ours.side && (m.peer.side || !pair->peer) && alternate(&m)) {
+    match m = {.effort = &EFFORTS[p], .gap = sides->gap, .daemon = (pid_t)before.pid};
+    m.ours.side = side_open(&sides->ours, work);
+    for (int k = 0; k < sides->peer_count; k++)
+        m.peers[k].side = side_open(&sides->peers[k], work);
+    if (m.ours.side && alternate(&m)) {
         result.ours = summarize(&m.ours);
-        result.peer = summarize(&m.peer);
+        find_fastest_peer(&m, &result);
         check_route(&before, m.ours.side, route, &result);
     }
-    side_close(m.peer.side);
-    side_close(m.ours.side);
+    for (int k = 0; k < sides->peer_count; k++)
+        withdraw(&m.peers[k]);
+    withdraw(&m.ours);
     return result;
 }

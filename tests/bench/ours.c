@@ -44,48 +44,87 @@ const memory MEMORY_BUFFER = {allocate_buffer, release_buffer, upload, download}
 
 static eigmux_array array_of(const side *s, int array)
 {
+    const int64_t ld = array != ARRAY_OUT && s->work->ld > s->work->n ? (int64_t)s->work->ld : 0;
     if (s->who->memory == &MEMORY_BUFFER)
-        return (eigmux_array){.buffer = s->arrays[array]};
-    return (eigmux_array){.host = s->arrays[array]};
+        return (eigmux_array){.buffer = s->arrays[array], .ld = ld};
+    return (eigmux_array){.host = s->arrays[array], .ld = ld};
 }
 
 eigmux_problem problem_of(const side *s)
 {
-    const eigmux_array b = s->work->is_standard ? (eigmux_array){0} : array_of(s, ARRAY_B);
-    const bool is_part = (size_t)s->work->wanted < s->work->n;
+    const task *t = &s->work->task;
+    const eigmux_array absent = {0};
     return (eigmux_problem){.size = sizeof(eigmux_problem),
                             .type = s->work->type,
-                            .itype = SOLVE_ITYPE,
-                            .jobz = s->work->jobz,
-                            .uplo = SOLVE_UPLO,
+                            .itype = t->itype,
+                            .jobz = t->jobz,
+                            .uplo = t->uplo,
                             .n = (int64_t)s->work->n,
                             .count = s->work->count,
                             .a = array_of(s, ARRAY_A),
-                            .b = b,
+                            .b = t->is_standard ? absent : array_of(s, ARRAY_B),
                             .w = array_of(s, ARRAY_OUT),
-                            .factor = b,
-                            .range = is_part ? 'I' : 'A',
-                            .il = is_part,
-                            .iu = is_part ? s->work->wanted : 0};
+                            .factor = task_has_factor(t) ? array_of(s, ARRAY_B) : absent,
+                            .range = t->range,
+                            .il = t->range == 'I' ? t->first + 1 : 0,
+                            .iu = t->range == 'I' ? t->first + t->wanted : 0,
+                            .vl = t->vl,
+                            .vu = t->vu};
+}
+
+static bool solve_by(side *s, int (*call)(eigmux *, eigmux_problem *))
+{
+    int64_t found = 0;
+    eigmux_problem problem = problem_of(s);
+    problem.found = problem.range == 'V' ? &found : NULL;
+    return served(call(NULL, &problem)) && workload_has_found(s->work, found);
 }
 
 static bool solve(side *s)
 {
-    eigmux_problem problem = problem_of(s);
-    return served(eigmux_solve(NULL, &problem));
+    return solve_by(s, eigmux_solve);
 }
 
 const method OUR_SOLVE = {.is_ours = true, .run = solve};
 
+static int submit_and_wait(eigmux *mux, eigmux_problem *problem)
+{
+    eigmux_job *job;
+    const int status = eigmux_submit(mux, problem, &job);
+    return status ? status : eigmux_wait(job);
+}
+
+static bool solve_in_two_steps(side *s)
+{
+    return solve_by(s, submit_and_wait);
+}
+
+const method OUR_SUBMIT_AND_WAIT = {.is_ours = true, .run = solve_in_two_steps};
+
 static bool solve_from_fortran(side *s)
 {
-    int n = (int)s->work->n;
-    return served(fortran_sygvd(s->work->type, SOLVE_ITYPE, s->work->jobz, SOLVE_UPLO, n,
-                                s->arrays[ARRAY_A], n, s->arrays[ARRAY_B], n,
+    const task *t = &s->work->task;
+    const int ld = (int)s->work->ld;
+    return served(fortran_sygvd(s->work->type, t->itype, t->jobz, t->uplo, (int)s->work->n,
+                                s->arrays[ARRAY_A], ld, s->arrays[ARRAY_B], ld,
                                 s->arrays[ARRAY_OUT]));
 }
 
 const method OUR_FORTRAN_SOLVE = {.is_ours = true, .run = solve_from_fortran};
+
+static bool solve_by_eigh(side *s)
+{
+    const task *t = &s->work->task;
+    const int ld = (int)s->work->ld;
+    void *a = s->arrays[ARRAY_A], *b = t->is_standard ? NULL : s->arrays[ARRAY_B];
+    int64_t found = 0;
+    return served(fortran_eigh(s->work->type, t->itype, t->uplo, (int)s->work->n, a, ld, b, ld,
+                               s->arrays[ARRAY_OUT], t->jobz == 'V' ? a : NULL, ld, t->range,
+                               t->first + 1, t->first + t->wanted, t->vl, t->vu, &found)) &&
+           workload_has_found(s->work, found);
+}
+
+const method OUR_EIGH = {.is_ours = true, .run = solve_by_eigh};
 
 static bool submit(side *s)
 {

@@ -6,7 +6,7 @@
 #include "tests/bench/failure.h"
 #include "tests/support/cores.h"
 
-#define COLUMNS "%-48s %-8s %9s  %-15s %9s %8s %7s  %s\n"
+#define COLUMNS "%-*s %-8s %9s  %-15s %9s %8s %7s  %s\n"
 
 typedef struct cell {
     char text[24];
@@ -32,7 +32,8 @@ void report_begin(report *table, const char *gpu, uint64_t seed)
     print_cpu();
     printf("LAPACK: %s\n\n", lapack);
     printf("Times are medians. A ratio is the peer's time over ours, and a target is its least.\n");
-    printf(COLUMNS, "row", "route", "ours", "peer", "time", "ratio", "target", "met");
+    printf(COLUMNS, table->name_width, "row", "route", "ours", "peer", "time", "ratio", "target",
+           "met");
     fflush(stdout);
     if (table->tsv)
         fputs("row\troute\tpeer\tratio\ttarget\tmet\tours_calls\tours_q1\tours_median\tours_q3\t"
@@ -64,7 +65,7 @@ static cell amount(unit u, double value)
     return u == UNIT_RATE && value > 0 ? figure(1 / value, "/s") : duration(value);
 }
 
-static double ratio_of(const measurement *result)
+double report_ratio(const measurement *result)
 {
     double ours = result->ours.median, peer = result->peer.median;
     if (!result->ours.calls)
@@ -95,11 +96,11 @@ static void write_timing(FILE *tsv, const timing *t)
 void report_row(report *table, const char *name, const char *peer, double target,
                 const measurement *result)
 {
-    double ratio = ratio_of(result);
+    double ratio = report_ratio(result);
     const char *route = result->route[0] ? result->route : "-";
     const char *verdict = judge(table, ratio, target);
-    printf(COLUMNS, name, route, amount(result->unit, result->ours.median).text, peer,
-           amount(result->unit, result->peer.median).text, figure(ratio, "").text,
+    printf(COLUMNS, table->name_width, name, route, amount(result->unit, result->ours.median).text,
+           peer, amount(result->unit, result->peer.median).text, figure(ratio, "").text,
            figure(target, "").text, verdict);
     if (failure_causes())
         fputs(failure_causes(), stdout);
@@ -118,7 +119,8 @@ void report_end(const report *table)
     printf("\nRows: %d. Failed: %d. Targets met: %d of %d.\n", table->rows, table->failed,
            table->met, table->targets);
     if (table->without_gpu)
-        printf("Rows left out for want of a GPU (all but cpu/): %d.\n", table->without_gpu);
+        printf("Rows left out for want of a GPU (all but cpu/, or large ones in the sweep): %d.\n",
+               table->without_gpu);
     if (table->without_peer)
         printf("Rows left out for want of their peer in this cuSOLVER: %d.\n", table->without_peer);
     if (table->without_mps)

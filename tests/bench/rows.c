@@ -27,16 +27,14 @@ static const contender add_alloc = {"eigmux", &OUR_ADD, &MEMORY_ALLOC};
 static const contender add_ordinary = {"eigmux", &OUR_ADD, &MEMORY_ORDINARY};
 static const contender add_buffer = {"eigmux", &OUR_ADD, &MEMORY_BUFFER};
 
-static const contender cusolver_pinned = {"cusolver-pinned", &CUSOLVER_WITH_COPIES, &MEMORY_PINNED};
-static const contender cusolver_ordinary = {"cusolver", &CUSOLVER_WITH_COPIES, &MEMORY_ORDINARY};
-static const contender cusolver_device = {"cusolver-device", &CUSOLVER_IN_PLACE, &MEMORY_DEVICE};
+static const contender cusolver_pinned = {"cusolver-pinned", &WARM_CUSOLVER, &MEMORY_PINNED};
+static const contender cusolver_ordinary = {"cusolver", &WARM_CUSOLVER, &MEMORY_ORDINARY};
+static const contender cusolver_device = {"cusolver-device", &WARM_CUSOLVER, &MEMORY_DEVICE};
 static const contender cusolver_batched = {"cusolver-batch", &CUSOLVER_BATCHED, &MEMORY_DEVICE};
 static const contender cusolver_fresh = {"cusolver-fresh", &FRESH_CUSOLVER_PROCESS,
                                          &MEMORY_ORDINARY};
 static const contender lapack_one = {"lapack-one", &LAPACK_ON_ONE_CORE, &MEMORY_ORDINARY};
 static const contender lapack_all = {"lapack-all", &LAPACK_ON_ALL_CORES, &MEMORY_ORDINARY};
-static const contender driver_one = {"lapack-one", &DRIVER_ON_ONE_CORE, &MEMORY_ORDINARY};
-static const contender driver_all = {"lapack-all", &DRIVER_ON_ALL_CORES, &MEMORY_ORDINARY};
 static const contender lapack_fresh = {"lapack-fresh", &FRESH_LAPACK_PROCESS, &MEMORY_ORDINARY};
 static const contender whole_solve = {"whole-solve", &OUR_SOLVE, &MEMORY_ALLOC};
 static const contender device_copy = {"device-copy", &DEVICE_COPY, &MEMORY_DEVICE};
@@ -62,7 +60,7 @@ static const size other_pencils[] = {
     {512, S},
     {512, C},
     {512, Z},
-    {104, Z, QUICK, .pencil = "gpaw_si8_k_n104"},
+    {104, Z, .pencil = "gpaw_si8_k_n104"},
     {0},
 };
 static const size double_pencils[] = {
@@ -81,7 +79,7 @@ static const size double_pencils[] = {
     {256, D},
     {257, D},
     {258, D, .drawn_up_to = 511},
-    {384, D, QUICK, .pencil = "xtb_water64_n384"},
+    {384, D, .pencil = "xtb_water64_n384"},
     {512, D},
     {513, D},
     {514, D, .drawn_up_to = 1023},
@@ -150,7 +148,7 @@ static const size huge_complex_pencils[] = {
 };
 static const size order_32768[] = {{32768, D}, {0}};
 static const size huge_partial_pencils[] = {{4096, D}, {8192, D}, {0}};
-static const size tiny_pencils[] = {{3, D, QUICK}, {8, D}, {12, D}, {16, D, QUICK}, {0}};
+static const size tiny_pencils[] = {{3, D}, {8, D}, {12, D}, {16, D, QUICK}, {0}};
 static const size order_3[] = {{3, D, QUICK}, {0}};
 static const size order_2048[] = {{2048, D, QUICK}, {0}};
 static const size crowd_pencils[] = {{32, D}, {64, D}, {128, D, QUICK}, {512, D}, {1024, D}, {0}};
@@ -217,9 +215,9 @@ static const comparison huge_subsets[] = {{"subset", &solve_buffer, &cusolver_de
 #define DROP_IN_ROWS(on_device)                                                                    \
     {on_device, &solve_buffer, &cusolver_device, .target = 2, .smallest_n = 128},                  \
         {"drop-in", &drop_in_all, &cusolver_ordinary, .target = 2, .smallest_n = 128},             \
-        {"drop-in-one", &drop_in_one, &driver_one, NO_SLOWER, .largest_n = 512},                   \
+        {"drop-in-one", &drop_in_one, &lapack_one, NO_SLOWER, .largest_n = 1024},                  \
     {                                                                                              \
-        "drop-in-all", &drop_in_all, &driver_all, NO_SLOWER, .smallest_n = 96                      \
+        "drop-in-all", &drop_in_all, &lapack_all, NO_SLOWER, .smallest_n = 96                      \
     }
 static const comparison standard_solves[] = {DROP_IN_ROWS("standard"), {0}};
 static const comparison subset_solves[] = {DROP_IN_ROWS("subset"), {0}};
@@ -279,13 +277,13 @@ static const comparison cpu_solves[] = {
     {0},
 };
 static const comparison cpu_standard[] = {
-    {"standard", &solve_buffer, &driver_one},
-    {"drop-in-one", &drop_in_one, &driver_one},
+    {"standard", &solve_buffer, &lapack_one},
+    {"drop-in-one", &drop_in_one, &lapack_one},
     {0},
 };
 static const comparison cpu_subsets[] = {
-    {"subset", &solve_buffer, &driver_one},
-    {"drop-in-one", &drop_in_one, &driver_one},
+    {"subset", &solve_buffer, &lapack_one},
+    {"drop-in-one", &drop_in_one, &lapack_one},
     {0},
 };
 static const comparison cpu_values[] = {{"values", &solve_ordinary, &lapack_one}, {0}};

@@ -44,6 +44,38 @@ void program_path(char path[PATH_MAX], const char *relative)
     snprintf(path, PATH_MAX, "%s/%s", known ? dirname(self) : ".", relative);
 }
 
+/* The first of two variables with one name is the one that counts. */
+static char **environment_with(const char *variable)
+{
+    size_t count = 0;
+    while (environ[count])
+        count++;
+    char **all = zeroed(count + 2, sizeof *all);
+    all[0] = (char *)variable;
+    memcpy(all + (variable != NULL), environ, count * sizeof *all);
+    return all;
+}
+
+bool program_run(char *const arguments[], const char *variable, int output, int errors)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (output >= 0)
+        posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    if (errors >= 0)
+        posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
+    char **environment = environment_with(variable);
+    pid_t pid;
+    const int error = posix_spawnp(&pid, arguments[0], &actions, NULL, arguments, environment);
+    free(environment);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error)
+        return fail("cannot start %s: %s", arguments[0], strerror(error));
+    int status = -1;
+    waitpid(pid, &status, 0);
+    return status == 0 || fail("%s ended with wait status %#x", arguments[0], status);
+}
+
 pid_t program_start_apart(char *const arguments[], int input)
 {
     posix_spawn_file_actions_t actions;

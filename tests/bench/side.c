@@ -1,9 +1,9 @@
 #include "tests/bench/side.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
+#include "tests/support/cores.h"
 #include "tests/support/scalar.h"
 
 double seconds_now(void)
@@ -18,7 +18,7 @@ static bool restore(side *s, int array)
     const workload_array *source = &s->work->arrays[array];
     if (s->who->memory->upload)
         return s->who->memory->upload(s->arrays[array], source->initial, source->bytes);
-    memcpy(s->arrays[array], source->initial, source->bytes);
+    cores_copy(s->arrays[array], 0, source->initial, 0, source->bytes, 1);
     return true;
 }
 

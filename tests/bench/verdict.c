@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "tests/bench/driver.h"
-#include "tests/bench/workload.h"
 
 enum { LARGEST_REFERENCE = 2048 }; /* above this order, LAPACK is too slow to ask */
 
@@ -20,24 +19,32 @@ static double error_of_values(const pencil *p, int wanted, const void *w, const 
     return error;
 }
 
-static figures figures_of(const pencil *p, char jobz, int wanted, const solution *s,
+static bool needs_true_values(const task *t)
+{
+    return t->jobz == 'N' || t->range != 'A';
+}
+
+static figures figures_of(const pencil *p, const task *t, const solution *s,
                           const void *true_values)
 {
-    figures found = {.factor = p->b ? accuracy_of_factor(p, SOLVE_UPLO, s->factor, p->n) : 0};
-    if (jobz == 'V')
-        found.vectors = accuracy_of_pairs(p, s->w, s->vectors, 0, wanted);
-    if (jobz == 'N' || wanted < p->n)
-        found.values = error_of_values(p, wanted, s->w, true_values);
+    figures found = {0};
+    if (task_has_factor(t))
+        found.factor = accuracy_of_factor(p, t->uplo, s->factor, p->n);
+    if (t->jobz == 'V')
+        found.vectors = accuracy_of_pairs(p, s->w, s->vectors, 0, t->wanted);
+    if (needs_true_values(t))
+        found.values = error_of_values(p, t->wanted, s->w, true_values);
     return found;
 }
 
-static void ask_lapack(verdict *v, const pencil *p, char jobz, int wanted)
+static void ask_lapack(verdict *v, const pencil *p, const task *t)
 {
     if (v->has_reference)
         return;
-    solution s = wanted < p->n ? driver_solve(p, wanted) : reference_solve(p, jobz, SOLVE_UPLO);
+    solution s = driver_solve(p, t);
+    free(v->reference_values);
     v->has_reference = true;
-    v->reference = s.info == 0 ? figures_of(p, jobz, wanted, &s, s.w) : UNKNOWN;
+    v->reference = s.info == 0 ? figures_of(p, t, &s, s.w) : UNKNOWN;
     v->reference_values = duplicate(s.w, pencil_values_bytes(p));
     solution_free(&s);
 }
@@ -48,32 +55,34 @@ static bool match(const pencil *p, figures found, figures reference)
            accuracy_figure_matches(p, found.factor, reference.factor);
 }
 
-static bool are_good(verdict *v, const pencil *p, char jobz, int wanted)
+static bool are_good(verdict *v, const pencil *p, const task *t)
 {
     if (match(p, v->found, UNKNOWN))
         return true;
-    ask_lapack(v, p, jobz, wanted);
+    ask_lapack(v, p, t);
     return match(p, v->found, v->reference);
 }
 
 /* The first answer's values stand in for LAPACK's, so the two sides of a row check each other. */
-static void reach_on_gpu(verdict *v, const pencil *p, char jobz, int wanted, const solution *answer)
+static void reach_on_gpu(verdict *v, const pencil *p, const task *t, const solution *answer)
 {
-    v->found = gpu_figures(p, jobz, wanted, answer, v->reference_values);
+    v->found = gpu_figures(p, t, answer, v->reference_values);
     v->is_good = v->found.values <= 1 && accuracy_suffices(p, v->found.vectors) &&
                  accuracy_suffices(p, (accuracy){.residual = v->found.factor});
     if (!v->reference_values)
         v->reference_values = duplicate(answer->w, pencil_values_bytes(p));
 }
 
-void verdict_reach(verdict *v, const pencil *p, char jobz, int wanted, const solution *answer)
+void verdict_reach(verdict *v, const pencil *p, const task *t, const solution *answer)
 {
-    if (p->n > LARGEST_REFERENCE && p->b && SCALARS[p->type].real == EIGMUX_FLOAT64) {
-        reach_on_gpu(v, p, jobz, wanted, answer);
-        return;
+    if (p->n > LARGEST_REFERENCE || v->prefers_gpu) {
+        reach_on_gpu(v, p, t, answer);
+        /* Where the values differ, the earlier answer may be the wrong one. */
+        if (v->is_good || p->n > LARGEST_REFERENCE || v->found.values > 1)
+            return;
     }
-    if (jobz == 'N' || wanted < p->n)
-        ask_lapack(v, p, jobz, wanted);
-    v->found = figures_of(p, jobz, wanted, answer, v->reference_values);
-    v->is_good = are_good(v, p, jobz, wanted);
+    if (needs_true_values(t))
+        ask_lapack(v, p, t);
+    v->found = figures_of(p, t, answer, v->reference_values);
+    v->is_good = are_good(v, p, t);
 }

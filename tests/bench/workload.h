@@ -4,13 +4,11 @@
 
 #include <stdbool.h>
 
-#include "tests/support/pencil.h"
+#include "tests/bench/spectrum.h"
+#include "tests/bench/task.h"
 
 /* A solve's arrays are A, B and the eigenvalues. An add's are its two terms and their sum. */
 enum { ARRAY_A, ARRAY_B, ARRAY_OUT, ARRAYS };
-
-/* Every solve is A x = λ B x, or A x = λ x, from the lower triangles. */
-enum { SOLVE_ITYPE = 1, SOLVE_UPLO = 'L' };
 
 typedef struct workload_array {
     size_t bytes;
@@ -22,10 +20,10 @@ typedef struct workload workload;
 struct workload {
     eigmux_type type;
     size_t n;
+    size_t ld; /* of A and B, whose rows past n hold NaN */
     int count; /* of a solve's pencils, which lie back to back */
-    char jobz;
-    bool is_standard; /* B is not used */
-    int wanted;       /* of a solve's eigenpairs, from the lowest; the rest may hold anything */
+    task task;
+    const char *pencil; /* its name, if it is a stored one */
     workload_array arrays[ARRAYS];
     /* How many checks have called BLAS, whose threads then spin for a while. */
     int heavy_checks;
@@ -38,8 +36,11 @@ typedef struct workload_input {
     eigmux_type type;
     size_t n;
     int count;          /* the members of a batch; 0: one problem */
-    const char *pencil; /* the name of a stored pencil of that type and order; NULL: random */
+    const char *pencil; /* the name of a stored pencil of that type and order; NULL: drawn */
     uint64_t seed;
+    spectrum spectrum;
+    int padding;      /* rows of A and B past n */
+    bool prefers_gpu; /* as the judge, at an order where LAPACK could be asked */
 } workload_input;
 
 typedef struct operation {
@@ -51,12 +52,12 @@ extern const operation SOLVE, SOLVE_VALUES, ADD;
 /* For one float64 problem: A x = λ x, and the lowest tenth of a pencil's eigenpairs. */
 extern const operation SOLVE_STANDARD, SOLVE_TENTH;
 
-pencil workload_pencil(const workload *work, void *a, void *b);
+/* A solve of any kind. Returns NULL on failure. */
+workload *workload_of_task(const workload_input *input, task t);
 /* The bytes at the start of an array that a solve defines. */
 size_t workload_result_bytes(const workload *work, int array);
-
-/* Whether $EIGMUX_TEST_MATRICES has NAME_A.npy. */
-bool pencil_is_stored(const char *name);
+/* Whether a solver that counted `found` eigenvalues in a range by value is right. */
+bool workload_has_found(const workload *work, int64_t found);
 
 /* c = a + b on one core. */
 void add_in_loop(eigmux_type type, size_t n, const void *a, const void *b, void *c);

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <sys/param.h>
 
 __attribute__((weak)) int openblas_get_num_threads(void);
@@ -54,4 +55,30 @@ void cores_share(int count, void (*work)(void *context, int k), void *context)
     while (started > 0)
         pthread_join(others[--started], NULL);
     cores_give_blas(blas_threads);
+}
+
+typedef struct copying {
+    char *to;
+    const char *from;
+    size_t to_step, from_step, bytes, total, parts;
+} copying;
+
+static void copy_part(void *context, int part)
+{
+    const copying *c = context;
+    const size_t end = c->total * (part + 1) / c->parts;
+    for (size_t at = c->total * part / c->parts, length; at < end; at += length) {
+        const size_t run = at / c->bytes, offset = at % c->bytes;
+        length = MIN(c->bytes - offset, end - at);
+        memcpy(c->to + run * c->to_step + offset, c->from + run * c->from_step + offset, length);
+    }
+}
+
+void cores_copy(void *to, size_t to_step, const void *from, size_t from_step, size_t bytes,
+                size_t count)
+{
+    enum { LEAST_SHARED = 64 << 20, PART_BYTES = 8 << 20 };
+    const size_t total = bytes * count, parts = total < LEAST_SHARED ? 1 : total / PART_BYTES;
+    cores_share((int)parts, copy_part,
+                &(copying){to, from, to_step, from_step, bytes, total, parts});
 }

@@ -4,10 +4,12 @@
 #include <math.h>
 #include <stdlib.h>
 
+static const uint64_t RANDOM_STEP = 0x9e3779b97f4a7c15;
+
 /* SplitMix64 (Steele, Lea and Flood, 2014), whose neighbouring seeds give unrelated sequences. */
 uint64_t random_bits(uint64_t *state)
 {
-    uint64_t bits = *state += 0x9e3779b97f4a7c15;
+    uint64_t bits = *state += RANDOM_STEP;
     bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
     bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
     return bits ^ (bits >> 31);
@@ -45,24 +47,34 @@ pencil pencil_create(eigmux_type type, int itype, int n)
     return p;
 }
 
-static void fill_random(const pencil *p, void *matrix, double scale, double shift, uint64_t *state)
+/* `skipped` entries of the seed's sequence belong to an earlier matrix. */
+static void fill_random(const pencil *p, void *matrix, double scale, double shift, uint64_t seed,
+                        uint64_t skipped, int first)
 {
-    enum { COLUMNS = 8 }; /* at a time, so that their mirror images fill lines of the cache */
-    for (int first = 0; first < p->n; first += COLUMNS)
-        for (int i = first; i < p->n; i++)
-            for (int j = first; j < first + COLUMNS && j <= i; j++) {
-                double real = random_uniform(state);
-                double imaginary = SCALARS[p->type].is_complex ? random_uniform(state) : 0;
-                pencil_set(p, matrix, i, j, scale * (real + imaginary * I) + (i == j ? shift : 0));
-            }
+    const bool is_complex = SCALARS[p->type].is_complex;
+    const uint64_t earlier = skipped + (uint64_t)first * (2 * p->n - first + 1) / 2;
+    uint64_t state = seed + earlier * (is_complex ? 2 : 1) * RANDOM_STEP;
+    for (int i = first; i < p->n; i++)
+        for (int j = first; j < first + PENCIL_COLUMNS && j <= i; j++) {
+            double real = random_uniform(&state);
+            double imaginary = is_complex ? random_uniform(&state) : 0;
+            pencil_set(p, matrix, i, j, scale * (real + imaginary * I) + (i == j ? shift : 0));
+        }
+}
+
+void pencil_randomize(const pencil *p, uint64_t seed, int first)
+{
+    fill_random(p, p->a, 1, 0, seed, 0, first);
+    /* By the semicircle law, the random part's spectral radius is 0.4 (real) or 0.55 (complex). */
+    if (p->b)
+        fill_random(p, p->b, 1 / (3 * sqrt(p->n)), 1, seed, (uint64_t)p->n * (p->n + 1) / 2, first);
 }
 
 pencil pencil_random(eigmux_type type, int itype, int n, uint64_t seed)
 {
     pencil p = pencil_create(type, itype, n);
-    fill_random(&p, p.a, 1, 0, &seed);
-    /* By the semicircle law, the random part's spectral radius is 0.4 (real) or 0.55 (complex). */
-    fill_random(&p, p.b, 1 / (3 * sqrt(n ? n : 1)), 1, &seed);
+    for (int first = 0; first < n; first += PENCIL_COLUMNS)
+        pencil_randomize(&p, seed, first);
     return p;
 }
 

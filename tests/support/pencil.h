@@ -18,6 +18,10 @@ pencil pencil_create(eigmux_type type, int itype, int n);
 /* A's entries are uniform in (-1, 1), and B is dense with a condition number of about 3.
  * The entries depend on the seed, the order and the type alone. Takes O(n²) time. */
 pencil pencil_random(eigmux_type type, int itype, int n, uint64_t seed);
+/* Its entries in the PENCIL_COLUMNS columns from a multiple of that on, from the diagonal down, and
+ * their mirror images, which then fill lines of the cache. */
+enum { PENCIL_COLUMNS = 8 };
+void pencil_randomize(const pencil *p, uint64_t seed, int first);
 /* Makes it the standard problem. */
 void pencil_drop_b(pencil *p);
 void pencil_free(pencil *p);

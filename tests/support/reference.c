@@ -39,21 +39,32 @@ static int queried_size(eigmux_type type, const void *answer)
     return (int)ceil(creal(scalar_get(type, answer, 0)) * (1 + SCALARS[type].epsilon));
 }
 
+reference_work reference_work_query(void)
+{
+    const size_t widest = sizeof(double complex);
+    return (reference_work){
+        zeroed(1, widest), zeroed(1, widest), zeroed(1, sizeof(int)), -1, -1, -1};
+}
+
+void reference_work_grant(reference_work *work, eigmux_type type, int n)
+{
+    const scalar_traits *traits = &SCALARS[type];
+    /* ?sygvd asks for the least that will do, which denies ?sytrd its blocked form. */
+    work->lwork = queried_size(type, work->work) + 64 * n;
+    work->lrwork = queried_size(traits->real, work->rwork);
+    work->liwork = work->iwork[0];
+    reference_work_free(work);
+
+    work->work = zeroed(work->lwork, traits->bytes);
+    work->rwork = zeroed(work->lrwork, SCALARS[traits->real].bytes);
+    work->iwork = zeroed(work->liwork, sizeof(int));
+}
+
 reference_work reference_work_create(const pencil *p, char jobz, char uplo)
 {
-    const scalar_traits *traits = &SCALARS[p->type];
-    reference_work work = {
-        zeroed(1, traits->bytes), zeroed(1, traits->bytes), zeroed(1, sizeof(int)), -1, -1, -1};
+    reference_work work = reference_work_query();
     reference_solve_in_place(p, jobz, uplo, NULL, &work);
-    /* ?sygvd asks for the least that will do, which denies ?sytrd its blocked form. */
-    work.lwork = queried_size(p->type, work.work) + 64 * p->n;
-    work.lrwork = queried_size(traits->real, work.rwork);
-    work.liwork = work.iwork[0];
-    reference_work_free(&work);
-
-    work.work = zeroed(work.lwork, traits->bytes);
-    work.rwork = zeroed(work.lrwork, SCALARS[traits->real].bytes);
-    work.iwork = zeroed(work.liwork, sizeof(int));
+    reference_work_grant(&work, p->type, p->n);
     return work;
 }
 

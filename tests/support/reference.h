@@ -27,6 +27,9 @@ typedef struct reference_work {
 } reference_work;
 
 reference_work reference_work_create(const pencil *p, char jobz, char uplo);
+/* The same in two steps, for any routine: what to query it with, and then what it asked for. */
+reference_work reference_work_query(void);
+void reference_work_grant(reference_work *work, eigmux_type type, int n);
 void reference_work_free(reference_work *work);
 /* The bare call, which overwrites p->a and p->b. Returns INFO. */
 int reference_solve_in_place(const pencil *p, char jobz, char uplo, void *w, reference_work *work);

@@ -1,10 +1,13 @@
 """The benchmark's table, filter and exit status, on tiny CPU rows. Never its times."""
 
 import csv
+import itertools
 import os
 import re
 import shutil
+import statistics
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -125,3 +128,85 @@ def test_failed_rows_do_not_stop_the_run_but_fail_it(tmp_path):
     assert run.returncode == 1
     assert run.stdout.count("FAILED") == len(listed(TINY))
     assert "out of order" in run.stdout
+
+
+TYPES = {"dsy", "ssy", "zhe", "che"}
+ANY = {"gv", "itype1", "itype2", "itype3", "V", "N", "random", "repeated", "clustered"}
+PARTS = {"ev", "index", "value"}
+LIBRARY = TYPES | ANY | {"L", "U", "lda", "stored", "fresh"}
+FEATURES = {
+    "c": LIBRARY | PARTS | {"batch", "add", "alloc", "device", "submit"},
+    "fortran": LIBRARY | {"batch", "alloc"},
+    "eigh": LIBRARY | PARTS | {"batch", "add", "alloc", "device", "submit"},
+    "drop-in": LIBRARY | PARTS,
+    "solve-npy": TYPES | ANY | PARTS | {"stored"},
+    "solve-mtx": {"dsy", "zhe", "stored"} | ANY | PARTS,
+    "inline": TYPES | ANY | PARTS | {"L", "U", "stored", "batch", "add"},
+}
+
+
+def features_of(name):
+    _, routine, size, *rest = name.split("/")
+    if "add" in routine:
+        return {"add"}
+    source, options, manner = rest
+    found = {routine[:3], routine[3:5], source if source in ANY else "stored", manner}
+    found |= {re.sub(r"^(lda|index|value).*", r"\1", option) for option in options.split(",")}
+    return found | ({"batch"} if "x" in size else set())
+
+
+def order_of(name):
+    return int(name.split("/")[2].split("x")[-1])
+
+
+@pytest.mark.parametrize("seed", ["1", "2", "3"])
+def test_sweep_covers_each_feature_of_each_interface_and_all_sizes(seed):
+    names = listed("--sweep", "--seed", seed)
+    assert len(set(names)) == len(names)
+    for interface, wanted in FEATURES.items():
+        own = [name for name in names if name.startswith(f"{interface}/")]
+        assert wanted <= set().union(*map(features_of, own)), interface
+
+    solves = [name for name in names if not re.search("add|^ladder", name)]
+    assert {order_of(name).bit_length() for name in solves} == set(range(1, 15))
+    large = [name for name in solves if order_of(name) > 4096]
+    assert len(large) <= 8 and sum("/zhe" in name for name in large) <= 1
+    assert max(map(order_of, large)) <= 12000
+    assert {f"ladder/{kind}gvd/{n}" for kind in TYPES for n in (32, 33, 3072, 3073)} <= set(names)
+
+
+def test_sweep_repeats_a_case_by_its_seed_and_name():
+    names = listed("--sweep", "--seed", "1")
+    assert names != listed("--sweep", "--seed", "2")
+    assert listed("--sweep", "--seed", "1", f"^{names[100]}$") == [names[100]]
+
+
+def test_sweep_runs_and_its_summary_follows_from_its_rows(tmp_path):
+    env = {**os.environ, "PYTHON": sys.executable, "OPENBLAS_NUM_THREADS": "1"}
+    env["EIGMUX_TEST_MATRICES"] = str(tmp_path)
+    # Each command's peer starts Python, so only those with a subset run.
+    chosen = "^[^s]|index|value"
+    run = bench("--sweep", "--quick", "--seed", "1", "--tsv", tmp_path / "tsv", chosen, env=env)
+    assert run.returncode == 0, run.stdout + run.stderr
+    with open(tmp_path / "tsv") as file:
+        rows = {row["row"]: row for row in csv.DictReader(file, delimiter="\t")}
+    assert {name.split("/")[0] for name in rows} == {*FEATURES, "ladder"}
+
+    ratios = {name: float(row["ratio"]) for name, row in rows.items() if row["peer"] != "-"}
+    ranked = re.findall(r"^ *\d+\.\d+ [* ] \S+ +(\S+)$", run.stdout, re.MULTILINE)
+    assert [ratios[name] for name in ranked] == sorted(ratios.values())
+
+    counted = [
+        ratio
+        for name, ratio in ratios.items()
+        if order_of(name) >= 128 and not re.search("^solve|^inline|add|fresh", name)
+    ]
+
+    def figure(pattern):
+        return pytest.approx(float(re.search(pattern, run.stdout)[1]), rel=1e-3, abs=1e-3)
+
+    assert min(counted) == figure(r"Worst ratio: ([\d.]+),")
+    assert statistics.geometric_mean(counted) == figure(rf"mean: ([\d.]+), of {len(counted)} rows")
+    ladder = [float(row["ours_median"]) for name, row in rows.items() if "ladder/zhe" in name]
+    worst = max(smaller / larger for smaller, larger in itertools.combinations(ladder, 2))
+    assert worst == figure(r"complex128: n = \d+ takes ([\d.]+) times")

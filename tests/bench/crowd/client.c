@@ -20,7 +20,7 @@ enum { SILENCE_SECONDS = 120 };
 
 static const contender ROLES[] = {
     [ROLE_CALLER] = {"eigmux", &OUR_SOLVE, &MEMORY_ORDINARY},
-    [ROLE_CUSOLVER] = {"cusolver", &CUSOLVER_WITH_COPIES, &MEMORY_ORDINARY},
+    [ROLE_CUSOLVER] = {"cusolver", &WARM_CUSOLVER, &MEMORY_ORDINARY},
     [ROLE_LAPACK] = {"lapack", &LAPACK_ON_ONE_CORE, &MEMORY_ORDINARY},
     [ROLE_QUEUER] = {"eigmux", &OUR_LONG_QUEUE, &MEMORY_ALLOC},
     [ROLE_HOG] = {"eigmux", &OUR_SHORT_QUEUE, &MEMORY_ALLOC},

@@ -22,6 +22,7 @@ typedef struct scale {
 
 /* The CPU's rows have no targets, and are there to try the machinery. */
 static const scale ON_GPU = {0.3, 1, 0.15, 3, 8192, 256}, ON_CPU = {0.05, 0.1, 0.02, 0.2, 300, 128};
+static const scale QUICK_ON_GPU = {0.2, 0.3, 0.1, 1, 8192, 256};
 
 enum { SPAWNERS = 2, MOST_CALLS = 1 << 20, RESTART_PATIENCE_SECONDS = 60 };
 
@@ -34,7 +35,7 @@ static bool is_on_cpu(const setting *where)
 
 static const scale *scale_of(const setting *where)
 {
-    return is_on_cpu(where) ? &ON_CPU : &ON_GPU;
+    return is_on_cpu(where) ? &ON_CPU : where->pace == PACE_QUICK ? &QUICK_ON_GPU : &ON_GPU;
 }
 
 static window window_from_now(const setting *where, double counted)

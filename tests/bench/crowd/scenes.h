@@ -8,6 +8,7 @@ typedef struct setting {
     const char *backend, *route;
     const workload_input *input;
     workload *work; /* made from `input` */
+    pace pace;
 } setting;
 
 typedef struct scene {

@@ -18,6 +18,16 @@ bool cusolver_ok(cusolverStatus_t status, const char *call)
     return status == CUSOLVER_STATUS_SUCCESS || fail("%s: cuSOLVER status %d", call, status);
 }
 
+bool cublas_ok(cublasStatus_t status, const char *call)
+{
+    return status == CUBLAS_STATUS_SUCCESS || fail("%s: cuBLAS status %d", call, status);
+}
+
+cusolverEigMode_t gpu_jobz(const task *t)
+{
+    return t->jobz == 'V' ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
+}
+
 bool gpu_describe(char *text, size_t bytes)
 {
     struct cudaDeviceProp card;

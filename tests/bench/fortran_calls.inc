@@ -1,0 +1,28 @@
+! The body of each typed step. It has the pointers a, b and w, and `batched`.
+call c_f_pointer(job%a, a, [job%n, job%n, job%count])
+call c_f_pointer(job%b, b, [job%n, job%n, job%count])
+call c_f_pointer(job%w, w, [job%n, job%count])
+stat = 0
+select case (step)
+case (STEP_BATCHED)
+    call batched(job%itype, "V", job%uplo, job%n, a, b, w, job%count, info)
+    stat = info(maxloc(abs(info), 1))
+case (STEP_EIGH)
+    call eigmux_eigh(a, b, w, vectors=a, itype=job%itype, uplo=job%uplo, stat=stat)
+case (STEP_SUBMIT)
+    call submit_and_wait(eigmux_host_array(a), eigmux_host_array(b), eigmux_host_array(w))
+case (STEP_ALLOCATE)
+    call eigmux_buffer_alloc(device_a, mold=a, stat=stat)
+    if (stat == 0) call eigmux_buffer_alloc(device_b, mold=b, stat=stat)
+    if (stat == 0) call eigmux_buffer_alloc(device_w, mold=w, stat=stat)
+case (STEP_UPLOAD)
+    call eigmux_buffer_upload(device_a, a, stat=stat)
+    if (stat == 0) call eigmux_buffer_upload(device_b, b, stat=stat)
+    if (stat == 0) call eigmux_buffer_upload(device_w, w, stat=stat)
+case (STEP_EIGH_ON_BUFFERS)
+    call eigmux_eigh(device_a, device_b, device_w, vectors=device_a, itype=job%itype, &
+                     uplo=job%uplo, stat=stat)
+case (STEP_DOWNLOAD)
+    call eigmux_buffer_download(device_a, a, stat=stat)
+    if (stat == 0) call eigmux_buffer_download(device_w, w, stat=stat)
+end select
