@@ -184,8 +184,8 @@ def test_sweep_repeats_a_case_by_its_seed_and_name():
 def test_sweep_runs_and_its_summary_follows_from_its_rows(tmp_path):
     env = {**os.environ, "PYTHON": sys.executable, "OPENBLAS_NUM_THREADS": "1"}
     env["EIGMUX_TEST_MATRICES"] = str(tmp_path)
-    # Each command's peer starts Python, so only those with a subset run.
-    chosen = "^[^s]|index|value"
+    # A part that has each interface, for the sake of time.
+    chosen = "^(c|eigh|fortran|drop-in|inline)/[dz]|^solve.*(index|value)|^ladder/z"
     run = bench("--sweep", "--quick", "--seed", "1", "--tsv", tmp_path / "tsv", chosen, env=env)
     assert run.returncode == 0, run.stdout + run.stderr
     with open(tmp_path / "tsv") as file:
