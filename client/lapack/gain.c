@@ -2,12 +2,13 @@
 
 #include "client/lapack/settings.h"
 
-typedef enum demand { MOST_VECTORS, SOME_VECTORS, FEW_VECTORS, DEMANDS } demand;
+typedef enum demand { MUCH, SOME, LITTLE, DEMANDS } demand;
 
 /* The least orders, without and with B, from which OpenBLAS on one fast core is expected to take
- * about 1.5 times as long as the daemon. LAPACK saves more than a GPU does when less is asked. */
+ * about 1.5 times as long as the daemon, or for a few real eigenvalues as long. LAPACK saves more
+ * than a GPU does when less is asked. */
 static const int LEAST_ORDERS[GPU_KINDS][DEMANDS][2] = {
-    [GPU_HOPPER] = {{96, 96}, {160, 128}, {256, 192}},
+    [GPU_HOPPER] = {{80, 64}, {112, 96}, {128, 128}},
     [GPU_OTHER] = {{320, 320}, {512, 448}, {768, 640}},
 };
 
@@ -26,9 +27,12 @@ gpu_kind gain_kind_of(const eigmux_device_info *gpu)
 static demand demand_of(const call *c)
 {
     const int64_t n = call_integer(c, ARG_N), wanted = call_wanted(c);
-    if (call_letter(c, ARG_JOBZ) != 'V' || call_letter(c, ARG_RANGE) == 'V' || 12 * wanted < n)
-        return FEW_VECTORS;
-    return 2 * wanted < n ? SOME_VECTORS : MOST_VECTORS;
+    const bool most = 2 * wanted >= n;
+    if (call_letter(c, ARG_RANGE) == 'V')
+        return LITTLE;
+    if (call_letter(c, ARG_JOBZ) != 'V')
+        return most ? SOME : LITTLE;
+    return most ? MUCH : 12 * wanted >= n ? SOME : LITTLE;
 }
 
 bool gain_is_likely(const call *c, gpu_kind gpu)

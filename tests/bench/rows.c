@@ -121,21 +121,10 @@ static const size batches[] = {
 };
 /* With both sides of the orders from which the drop-in sends. */
 static const size drop_in_pencils[] = {
-    {1, D},
-    {3, D, QUICK},
-    {8, D},
-    {32, D},
-    {64, D},
-    {95, D},
-    {96, D},
-    {127, D},
-    {128, D, QUICK},
-    {256, D},
-    {257, D, .drawn_up_to = 511},
-    {512, D},
-    {1024, D},
-    {2048, D},
-    {0},
+    {1, D},   {3, D, QUICK},   {8, D},    {32, D},
+    {64, D},  {79, D},         {80, D},   {95, D},
+    {96, D},  {128, D, QUICK}, {256, D},  {257, D, .drawn_up_to = 511},
+    {512, D}, {1024, D},       {2048, D}, {0},
 };
 static const size cpu_drop_in_pencils[] = {{1, D},  {3, D, QUICK}, {8, D},   {32, D},
                                            {96, D}, {128, D},      {512, D}, {0}};
@@ -217,7 +206,7 @@ static const comparison huge_subsets[] = {{"subset", &solve_buffer, &cusolver_de
         {"drop-in", &drop_in_all, &cusolver_ordinary, .target = 2, .smallest_n = 128},             \
         {"drop-in-one", &drop_in_one, &lapack_one, NO_SLOWER, .largest_n = 1024},                  \
     {                                                                                              \
-        "drop-in-all", &drop_in_all, &lapack_all, NO_SLOWER, .smallest_n = 96                      \
+        "drop-in-all", &drop_in_all, &lapack_all, NO_SLOWER, .smallest_n = 80                      \
     }
 static const comparison standard_solves[] = {DROP_IN_ROWS("standard"), {0}};
 static const comparison subset_solves[] = {DROP_IN_ROWS("subset"), {0}};

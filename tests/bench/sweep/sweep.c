@@ -18,9 +18,10 @@ enum { LARGEST_JUDGED_ON_CPU = 256, LARGEST_WITHOUT_GPU = 512, TINY_ADD_BYTES = 
 static bool is_tiny(const workload *work, const eigmux_device_info *gpu)
 {
     const bool is_complex = SCALARS[work->type].is_complex;
+    const size_t halves = work->task.jobz == 'N' ? 3 : 2;
     if (strcmp(route_on_gpu("auto", gpu, work->type, 1), "cusolver") == 0)
-        return work->n <= (is_complex ? 40 : 64);
-    const size_t largest = is_complex ? 16 : 20, n = MAX(work->n, 8);
+        return work->n <= (is_complex ? 40 : 64) * halves / 2;
+    const size_t largest = (is_complex ? 16 : 20) * halves / 2, n = MAX(work->n, 8);
     return work->count * n * n <= largest * largest;
 }
 

@@ -13,7 +13,7 @@ from support.daemon import BUILD, Daemon, wait_until
 from support.dropin import TYPES, Call, jobs_done, own_lapack
 from support.wire import status_of
 
-N = 96
+N = 80
 LANES = 4  # of tests/system/faulty, on its two devices
 
 
@@ -41,14 +41,15 @@ def only_line(capfd):
 @pytest.mark.parametrize(
     ("routine", "least", "given"),
     [
-        ("dsyevd", 96, {}),
-        ("chegv", 96, {}),
-        ("dsygvx", 128, {"range": "I", "iu": 12}),
-        ("ssyevr", 160, {"range": "I", "iu": 16}),
-        ("dsygvx", 192, {"range": "I", "iu": 1}),
-        ("dsyevd", 256, {"jobz": "N"}),
-        ("dsyevx", 256, {"range": "V", "jobz": "N"}),
-        ("dsyevx", 256, {"range": "V", "jobz": "V"}),
+        ("dsyevd", 80, {}),
+        ("chegv", 64, {}),
+        ("dsygvx", 96, {"range": "I", "iu": 12}),
+        ("ssyevr", 112, {"range": "I", "iu": 16}),
+        ("dsygvx", 128, {"range": "I", "iu": 1}),
+        ("dsyevd", 112, {"jobz": "N"}),
+        ("dsyevx", 128, {"range": "I", "iu": 40, "jobz": "N"}),
+        ("dsyevx", 128, {"range": "V", "jobz": "N"}),
+        ("dsyevx", 128, {"range": "V", "jobz": "V"}),
     ],
 )
 def test_least_orders(hopper, drop_in, capfd, routine, least, given):
