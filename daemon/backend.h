@@ -53,6 +53,8 @@ typedef struct backend {
     void (*lane_close)(backend_lane *lane);
     int (*measure)(backend_lane *lane, const request *r, size_t *workspace, fault *f);
     int (*run)(backend_lane *lane, task *t, fault *f);
+    /* Optional: frees what the lane keeps only to speed up later jobs. */
+    void (*lane_rest)(backend_lane *lane);
 
     /* These may block, and may be called from any thread. */
     int (*describe)(int device, eigmux_device_info *info, fault *f);

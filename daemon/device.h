@@ -28,7 +28,8 @@ typedef struct device {
     const backend *backend;
     int ordinal; /* the back end's number for it */
     size_t total_bytes;
-    double least_speed; /* see backend_capacity */
+    double least_speed;  /* see backend_capacity */
+    double keep_seconds; /* see options */
     /* Held to allocate or free a workspace, so its holder finds every other one idle or borrowed.
      * It is taken before `lock`, which is over all that follows. */
     pthread_mutex_t resizing;

@@ -16,11 +16,12 @@ enum { LOOP_ORDER = 16 };
 enum { TINY_ARRAY_BYTES = 128 << 10 };
 
 static int add_pool(engine *e, const backend *b, int ordinal, const backend_capacity *capacity,
-                    const pool_owner *owner, fault *f)
+                    const options *o, const pool_owner *owner, fault *f)
 {
     pool *p = &e->pools[e->pool_count];
     TRY(device_open(&p->device, b, ordinal, f));
     p->device.least_speed = capacity->least_speed;
+    p->device.keep_seconds = o->keep;
     e->pool_count++;
     return pool_start(p, MIN(capacity->lanes, (int)DEVICE_MAX_LANES), owner, f);
 }
@@ -39,7 +40,7 @@ static int start_devices(engine *e, const options *o, const char *name, backend_
             return FAIL(f, EIGMUX_EINVAL,
                         "--devices names %d, but the %s back end sees only %d, numbered from 0",
                         ordinal, e->backend->name, capacity->devices);
-        TRY(add_pool(e, e->backend, ordinal, capacity, owner, f));
+        TRY(add_pool(e, e->backend, ordinal, capacity, o, owner, f));
         eigmux_device_info info = {0};
         TRY(e->backend->describe(ordinal, &info, f));
         log_line(LOG_INFO, "device %d: %s, %.0f MiB, %d lanes", i, info.name,
@@ -77,7 +78,7 @@ int engine_start(engine *e, const options *o, const pool_owner *owner, fault *f)
     if (!cpu_only) {
         const backend *lapack;
         TRY(module_start("cpu", &lapack, &capacity, f));
-        TRY(add_pool(e, lapack, 0, &capacity, owner, f));
+        TRY(add_pool(e, lapack, 0, &capacity, o, owner, f));
     }
     e->cpu = &e->pools[e->pool_count - 1];
     return capacity.exclusive ? 0 : open_loop_lane(e, f);

@@ -34,6 +34,12 @@ void lane_close(lane *l)
     l->device->backend->lane_close(l->state);
 }
 
+void lane_rest(lane *l)
+{
+    if (l->device->backend->lane_rest)
+        l->device->backend->lane_rest(l->state);
+}
+
 int lane_reserve(lane *l, work *w)
 {
     fault *f = &w->fault;

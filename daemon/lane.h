@@ -18,6 +18,8 @@ typedef struct lane {
 /* On failure there is nothing to close. */
 int lane_open(lane *l, device *d, fault *f);
 void lane_close(lane *l);
+/* For a lane that has long been idle. */
+void lane_rest(lane *l);
 /* Finds a job's workspace. Returns 0, DEVICE_EBUSY, or the code that it leaves in w->fault. */
 int lane_reserve(lane *l, work *w);
 /* Follows a lane_reserve that gave 0. Sets w->fault. */

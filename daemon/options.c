@@ -10,11 +10,11 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { EXIT_USAGE = 2, DEFAULT_WATCHDOG_SECONDS = 30 };
+enum { EXIT_USAGE = 2, DEFAULT_WATCHDOG_SECONDS = 30, DEFAULT_KEEP_SECONDS = 30 };
 
 static const char usage[] =
     "Usage: eigmuxd [--socket PATH] [--backend auto|cuda|cusolver|cpu] [--devices LIST]\n"
-    "               [--limit NAME=NUMBER]... [--watchdog SECONDS]\n"
+    "               [--limit NAME=NUMBER]... [--watchdog SECONDS] [--keep SECONDS]\n"
     "Serves eigenproblems and vector adds on a Unix socket, in the foreground.\n"
     "\n"
     "  --socket PATH   where to listen; by default the socket that systemd passes,\n"
@@ -32,6 +32,8 @@ static const char usage[] =
     "  --watchdog SECONDS\n"
     "                  restart the serving process when it has been frozen, or a job\n"
     "                  overdue, for this long; 30 by default, and 0 for never\n"
+    "  --keep SECONDS  give back the GPU memory that no job has needed for this long;\n"
+    "                  30 by default\n"
     "  --help, --version\n";
 
 static _Noreturn void refuse(const char *problem, const char *text)
@@ -66,12 +68,28 @@ static const char *parse_backend(const char *name)
     return name;
 }
 
-static double parse_watchdog(const char *text)
+/* 0, or from 0.1 to a million. Anything else gives -1. */
+static double seconds_in(const char *text)
 {
     char *end;
     const double seconds = strtod(text, &end);
-    if (end == text || *end || !(seconds == 0 || (seconds >= 0.1 && seconds <= 1e6)))
+    return end != text && !*end && (seconds == 0 || (seconds >= 0.1 && seconds <= 1e6)) ? seconds
+                                                                                        : -1;
+}
+
+static double parse_watchdog(const char *text)
+{
+    const double seconds = seconds_in(text);
+    if (seconds < 0)
         refuse("--watchdog takes 0, or seconds from 0.1 to a million, not", text);
+    return seconds;
+}
+
+static double parse_keep(const char *text)
+{
+    const double seconds = seconds_in(text);
+    if (!(seconds > 0))
+        refuse("--keep takes seconds from 0.1 to a million, not", text);
     return seconds;
 }
 
@@ -83,17 +101,14 @@ uint64_t options_tick_ms(const options *o)
 void options_parse(options *o, int argc, char **argv)
 {
     static const struct option known[] = {
-        {"socket", required_argument, NULL, 's'},
-        {"backend", required_argument, NULL, 'b'},
-        {"devices", required_argument, NULL, 'd'},
-        {"limit", required_argument, NULL, 'l'},
-        {"watchdog", required_argument, NULL, 'w'},
-        {&OPTION_SERVING[2], no_argument, NULL, 'S'},
-        {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},
-        {0},
+        {"socket", required_argument, NULL, 's'},     {"backend", required_argument, NULL, 'b'},
+        {"devices", required_argument, NULL, 'd'},    {"limit", required_argument, NULL, 'l'},
+        {"watchdog", required_argument, NULL, 'w'},   {"keep", required_argument, NULL, 'k'},
+        {&OPTION_SERVING[2], no_argument, NULL, 'S'}, {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},          {0},
     };
-    *o = (options){.backend = "auto", .watchdog = DEFAULT_WATCHDOG_SECONDS};
+    *o = (options){
+        .backend = "auto", .watchdog = DEFAULT_WATCHDOG_SECONDS, .keep = DEFAULT_KEEP_SECONDS};
     for (int letter; (letter = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
         switch (letter) {
         case 's':
@@ -111,6 +126,9 @@ void options_parse(options *o, int argc, char **argv)
             break;
         case 'w':
             o->watchdog = parse_watchdog(optarg);
+            break;
+        case 'k':
+            o->keep = parse_keep(optarg);
             break;
         case 'S':
             o->serving = true;

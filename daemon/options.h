@@ -13,6 +13,7 @@ typedef struct options {
     int device_count;      /* 0: all */
     size_t limits[LIMITS]; /* for each user; 0: the default */
     double watchdog;       /* seconds; 0: none */
+    double keep;           /* seconds after which memory that no job has needed goes back */
     bool serving;          /* this is the supervisor's child */
 } options;
 

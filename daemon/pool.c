@@ -4,6 +4,7 @@
 #include "daemon/ledger.h"
 #include "daemon/warmup.h"
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -17,7 +18,18 @@ static void await(sem_t *semaphore)
         continue;
 }
 
-static void await_job(worker *self)
+/* Returns whether the semaphore was posted in time. */
+static bool await_for(sem_t *semaphore, double seconds)
+{
+    const double end = vigil_now() + seconds;
+    const struct timespec until = {(time_t)end, (long)(fmod(end, 1) * 1e9)};
+    while (sem_clockwait(semaphore, CLOCK_MONOTONIC, &until) != 0)
+        if (errno != EINTR)
+            return false;
+    return true;
+}
+
+static void await_job(worker *self, lane *l)
 {
     vigil_begin(&self->vigil);
     const double brief_end = vigil_now() + BRIEF_VIGIL_SECONDS;
@@ -26,6 +38,9 @@ static void await_job(worker *self)
             return;
     } while ((self->pool->next_up == self || vigil_now() < brief_end) &&
              vigil_continue(&self->vigil));
+    if (await_for(&self->wake, l->device->keep_seconds))
+        return;
+    lane_rest(l);
     await(&self->wake);
 }
 
@@ -108,7 +123,7 @@ static void *serve(void *argument)
     sem_post(&p->started);
     if (!open)
         return NULL;
-    for (await(&self->wake); self->next; await_job(self)) {
+    for (await(&self->wake); self->next; await_job(self, &l)) {
         work *w = self->next;
         become_idle(self, w, attempt(p, &l, w));
     }

@@ -13,10 +13,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum {
-    QUIET_SECONDS = 30, /* after which a workspace that no job has needed goes back */
-    GRACE_MS = 2000,    /* for clients to read their last replies */
-};
+enum { GRACE_MS = 2000 }; /* for clients to read their last replies */
 
 typedef struct server {
     uv_loop_t loop;
@@ -83,7 +80,7 @@ static void trim(uv_work_t *chore)
     for (int i = 0; i < e->pool_count; i++) {
         device *d = &e->pools[i].device;
         ledger_enter(NULL, estimate_allowance_for_bytes(d->workspace_bytes));
-        device_trim(d, vigil_now() - QUIET_SECONDS);
+        device_trim(d, vigil_now() - d->keep_seconds);
         ledger_leave();
     }
 }

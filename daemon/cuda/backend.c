@@ -19,7 +19,7 @@ static const route *const routes[] = {
 };
 
 /* The largest orders that LAPACK on one core answers sooner than our own kernels, and than
- * cuSOLVER. */
+ * cuSOLVER. Without vectors they are half as large again. */
 static const int lapack_orders[SOLVER_TYPES][2] = {[EIGMUX_FLOAT64] = {20, 64},
                                                    [EIGMUX_FLOAT32] = {20, 64},
                                                    [EIGMUX_COMPLEX128] = {16, 40},
@@ -89,7 +89,8 @@ static int lane_open(int device, backend_lane **lane, fault *f)
 static bool leaves_to_lapack(int device, const request *r)
 {
     const bool fused = has_fused_route[device];
-    const int64_t largest = lapack_orders[r->type][!fused], n = MAX(r->n, 8);
+    const int64_t largest = lapack_orders[r->type][!fused] * (r->jobz == 'N' ? 3 : 2) / 2;
+    const int64_t n = MAX(r->n, 8);
     return r->n <= largest && (!fused || request_members(r) * n * n <= largest * largest);
 }
 
@@ -146,6 +147,7 @@ const backend eigmux_backend = {
     .leaves_to_lapack = leaves_to_lapack,
     .lane_open = lane_open,
     .lane_close = cuda_lane_close,
+    .lane_rest = cuda_lane_rest,
     .measure = measure,
     .run = run,
     .describe = cuda_describe,

@@ -65,9 +65,14 @@ int cuda_lane_open(int device, backend_lane **lane, fault *f)
     return code;
 }
 
-void cuda_lane_close(backend_lane *lane)
+void cuda_lane_rest(backend_lane *lane)
 {
     replay_free(&lane->replays);
+}
+
+void cuda_lane_close(backend_lane *lane)
+{
+    cuda_lane_rest(lane);
     if (lane->solver)
         cusolverDnDestroy(lane->solver);
     if (lane->blas)

@@ -51,6 +51,7 @@ struct backend_lane {
 };
 
 int cuda_lane_open(int device, backend_lane **lane, fault *f);
+void cuda_lane_rest(backend_lane *lane);
 void cuda_lane_close(backend_lane *lane);
 int cuda_lane_prioritize(backend_lane *lane, urgency level, fault *f);
 /* Makes what is queued on `later` from now on wait for what has been queued on `earlier`. */

@@ -15,6 +15,7 @@ from support.wire import Wire
 
 SEED = int(os.environ.get("EIGMUX_TEST_SEED", 1))
 MIB = 1 << 20
+SHORT_KEEP = ["--keep", "0.2"]
 
 
 @dataclass
@@ -37,7 +38,7 @@ def soak(daemon, mode, order, *counts):
 
 
 def is_at_rest(status):
-    held = ["jobs_running", "jobs_queued", "region_bytes", "buffer_bytes"]
+    held = ["jobs_running", "jobs_queued", "region_bytes", "buffer_bytes", "workspace_bytes"]
     return status["connections"] == 1 and not any(status[key] for key in held)
 
 
@@ -53,8 +54,8 @@ class Footprint:
         self.epoch = status["epoch"]
         reports = "".join((folder / "status").read_text() for folder in folders)
         self.host_bytes = 1024 * sum(map(int, re.findall(r"VmRSS:\s*(\d+)", reports)))
-        # Workspaces are kept for a while by design. A CPU's free memory is not the daemon's doing.
-        in_use = device["total_bytes"] - device["free_bytes"] - status.get("workspace_bytes", 0)
+        # A CPU's free memory is not the daemon's doing.
+        in_use = device["total_bytes"] - device["free_bytes"]
         self.gpu_bytes = in_use if daemon.backend == "cuda" else 0
         print(vars(self))
 
@@ -68,7 +69,7 @@ def test_every_call_ends_well_and_nothing_leaks(backend):
     if backend == "cuda" and "PYTEST_XDIST_WORKER" in os.environ:
         pytest.skip("watches the whole GPU's free memory, so run it without -n")
     scale = SCALES[backend]
-    with Daemon(backend, arguments=["--devices", "0"]) as daemon:
+    with Daemon(backend, arguments=["--devices", "0", *SHORT_KEEP]) as daemon:
 
         def stage(percent, restarts=0):
             counts = soak(daemon, "crowd", scale.order, scale.jobs * percent // 100, restarts)
@@ -80,7 +81,7 @@ def test_every_call_ends_well_and_nothing_leaks(backend):
         first, stormy, warm, last = stage(20), stage(35, scale.restarts), stage(15), stage(30)
         assert first.epoch != stormy.epoch == last.epoch
         assert daemon.log().count("ready on") == 1 + scale.restarts
-        # The driver rounds each workspace up to 2 MiB, and a heap keeps its highest mark.
+        # The driver loads a kernel at its first use, and a heap keeps its highest mark.
         slack = (16 * MIB, 16 * MIB) if backend == "cuda" else (4 * MIB, 0)
         last.assert_within(warm, *slack)
         last.assert_within(first, *slack)
@@ -97,7 +98,7 @@ def test_sanitizers_find_nothing(build):
 
 
 def test_a_thousand_connections_at_once(backend):
-    with Daemon(backend) as daemon:
+    with Daemon(backend, arguments=SHORT_KEEP) as daemon:
         before = Footprint(daemon)
         assert soak(daemon, "connections", 100, 1000)["connections"] >= 1000
         assert Footprint(daemon).descriptors == before.descriptors

@@ -142,7 +142,7 @@ static void check_band(pencil *p)
     rig_close(r);
 }
 
-static const int RAGGED_ORDERS[] = {65, 98, 289, 700, 0};
+static const int RAGGED_ORDERS[] = {65, 97, 98, 289, 700, 1300, 0};
 
 CASE(to_a_band)
 {

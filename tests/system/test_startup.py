@@ -98,6 +98,7 @@ def test_a_path_that_is_too_long(tmp_path):
         (["--limit", "mapped=99999999T"], "--limit takes"),
         (["--limit", "cores=1"], "--limit takes"),
         (["--watchdog", "nan"], "--watchdog takes"),
+        (["--keep", "0"], "--keep takes"),
         (["--socket"], "a value is missing"),
         (["--socket", "/no/such/folder/s"], "does not exist; create it"),
     ],

@@ -22,7 +22,7 @@ constexpr int STEP = BAND / TILE, HEIGHT = STEP + 1, DIAMONDS = PASS_SWEEPS / TI
 constexpr int WARPS = 4, STAGES = 4;
 // A leg reads and writes three stations' rows more than its own, so it is no shorter than filling
 // the GPU a few times over asks for.
-constexpr int LEAST_LEG = 8, WAVE_BLOCKS = 1024;
+constexpr int LEAST_LEG = 8, WAVE_BLOCKS = 2048;
 // Preparing the diamonds of so many waves takes hardly longer than those of one.
 constexpr int PREPARED_WAVES = 4;
 
