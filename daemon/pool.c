@@ -18,12 +18,14 @@ static void await(sem_t *semaphore)
         continue;
 }
 
-/* Returns whether the semaphore was posted in time. */
+/* Returns whether the semaphore was posted in time. ThreadSanitizer cannot follow sem_clockwait. */
 static bool await_for(sem_t *semaphore, double seconds)
 {
-    const double end = vigil_now() + seconds;
-    const struct timespec until = {(time_t)end, (long)(fmod(end, 1) * 1e9)};
-    while (sem_clockwait(semaphore, CLOCK_MONOTONIC, &until) != 0)
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    const double ahead = (double)now.tv_nsec * 1e-9 + seconds;
+    const struct timespec until = {now.tv_sec + (time_t)ahead, (long)(fmod(ahead, 1) * 1e9)};
+    while (sem_timedwait(semaphore, &until) != 0)
         if (errno != EINTR)
             return false;
     return true;
