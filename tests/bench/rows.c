@@ -119,6 +119,7 @@ static const size batches[] = {
     {512, D, .count = 128},
     {0},
 };
+static const size wide_batches[] = {{512, Z, .count = 16}, {1024, D, .count = 8}, {0}};
 /* With both sides of the orders from which the drop-in sends. */
 static const size drop_in_pencils[] = {
     {1, D},   {3, D, QUICK},   {8, D},    {32, D},
@@ -301,6 +302,7 @@ const group GROUPS[] = {
     {"cuda", BY_SIZE, &SOLVE_STANDARD, drop_in_pencils, standard_solves, .has_targets = true},
     {"cuda", BY_SIZE, &SOLVE_TENTH, drop_in_pencils, subset_solves, .has_targets = true},
     {"cuda", BY_SIZE, &SOLVE, batches, batched, .has_targets = true},
+    {"cuda", BY_SIZE, &SOLVE, wide_batches, batched},
     {"cuda", BY_SIZE, &SOLVE, huge_pencils, huge_solves, .has_targets = true},
     {"cuda", BY_SIZE, &SOLVE, huge_complex_pencils, huge_complex, .has_targets = true},
     {"cuda", BY_SIZE, &SOLVE_VALUES, huge_partial_pencils, huge_values, .has_targets = true},
