@@ -114,12 +114,17 @@ template <class S, template <class> class Exchange> class Householder
     {
         return left == S::ORDER - C && t == 0;
     }
-    INLINE void team_barrier() const
+    // Racecheck needs a barrier's number to be a constant.
+    template <int FROM = 0> INLINE void team_barrier() const
     {
         if constexpr (S::WARPS == 1)
             __syncwarp();
-        else
-            named_barrier(2 + team, TEAM);
+        else if constexpr (S::TEAMS == 1)
+            __syncthreads();
+        else if (FROM == S::TEAMS - 1 || team == FROM)
+            named_barrier<2 + FROM>(TEAM);
+        else if constexpr (FROM < S::TEAMS - 1)
+            team_barrier<FROM + 1>();
     }
     // The team's sum, in two parts with a team barrier between them.
     INLINE Real<T> begin_sum(Real<T> part, Real<T> *partial) const
