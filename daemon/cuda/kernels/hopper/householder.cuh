@@ -114,7 +114,7 @@ template <class S, template <class> class Exchange> class Householder
     {
         return left == S::ORDER - C && t == 0;
     }
-    // Racecheck needs a barrier's number to be a constant.
+    // Barrier 1 is the exchange's, and each team has one of those after it.
     template <int FROM = 0> INLINE void team_barrier() const
     {
         if constexpr (S::WARPS == 1)
