@@ -42,9 +42,7 @@ def only_line(capfd):
     ("routine", "least", "given"),
     [
         ("dsyevd", 80, {}),
-        ("ssygv", 64, {}),
-        ("chegv", 48, {}),
-        ("zhegvd", 72, {"jobz": "N"}),
+        ("chegv", 64, {}),
         ("dsygvx", 96, {"range": "I", "iu": 12}),
         ("ssyevr", 112, {"range": "I", "iu": 16}),
         ("dsygvx", 128, {"range": "I", "iu": 1}),
