@@ -1,22 +1,13 @@
 #include "proto/spool.h"
 
-#include <stdint.h>
+#include "proto/pages.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 /* An idle connection holds no more than KEPT_BYTES, whatever it once carried. */
-enum { FIRST_BYTES = 4096, KEPT_BYTES = 1 << 20, HUGE_BYTES = 4 << 20 };
-
-/* Faulting a long message in by small pages takes several times as long as reading it. Advice on
- * only a part of a mapping would split it, and realloc could no longer move it whole. */
-static void ask_for_huge_pages(char *memory, size_t size)
-{
-    const size_t lead = (uintptr_t)memory % (size_t)getpagesize();
-    madvise(memory - lead, lead + size, MADV_HUGEPAGE);
-}
+enum { FIRST_BYTES = 4096, KEPT_BYTES = 1 << 20 };
 
 char *spool_reserve(spool *s, size_t size)
 {
@@ -31,8 +22,7 @@ char *spool_reserve(spool *s, size_t size)
         char *memory = realloc(s->memory, capacity);
         if (!memory)
             return NULL;
-        if (capacity >= HUGE_BYTES)
-            ask_for_huge_pages(memory, capacity);
+        pages_prefer_huge(memory, capacity);
         s->memory = memory;
         s->capacity = capacity;
     }

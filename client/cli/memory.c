@@ -1,11 +1,9 @@
 #include "client/cli/memory.h"
 
-#include <stdint.h>
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include "proto/pages.h"
 
-enum { HUGE_PAGE_BYTES = 2 << 20 };
+#include <stdlib.h>
+#include <unistd.h>
 
 double memory_total(void)
 {
@@ -15,8 +13,7 @@ double memory_total(void)
 void *memory_zeroed(size_t count, size_t size)
 {
     char *array = calloc(count ? count : 1, size);
-    size_t lead = -(uintptr_t)array % HUGE_PAGE_BYTES;
-    if (array && count * size >= lead + HUGE_PAGE_BYTES)
-        madvise(array + lead, count * size - lead, MADV_HUGEPAGE);
+    if (array)
+        pages_prefer_huge(array, count * size);
     return array;
 }
