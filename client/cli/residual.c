@@ -124,12 +124,12 @@ static double measure_first(workspace *w)
     const strip *sides[2];
     apply_sides(equation_of(w), w, sides);
     double norm = 0;
-    for (int k = 0; k < w->measured && !isnan(norm); k++) {
+    for (int k = 0; k < w->measured; k++) {
         double sum = 0;
         for (int64_t row = 0; row < x->n; row++)
             sum += modulus_of_difference(sides[0][k / width], sides[1][k / width], row, k % width,
                                          w->pairs[k].value);
-        norm = norm >= sum ? norm : sum;
+        norm = larger_or_nan(norm, sum);
     }
     return norm;
 }

@@ -85,11 +85,6 @@ INLINE void add_tile(const double *tile[TILE_COLUMNS], double (*rows)[STRIP_LANE
     memcpy(sums, kept, sizeof kept);
 }
 
-static double larger_or_nan(double a, double b)
-{
-    return a >= b || isnan(a) ? a : b;
-}
-
 /* Returns the largest of these columns' norms. */
 FOR_EACH_PROCESSOR static double multiply_columns(const product *p, int64_t left)
 {

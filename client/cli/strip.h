@@ -42,6 +42,12 @@ static inline void strip_set(strip s, int64_t index, int64_t vector, element val
     below[1] = -creal(value);
 }
 
+/* For norms, which must not hide a NaN. */
+static inline double larger_or_nan(double a, double b)
+{
+    return a >= b || isnan(a) ? a : b;
+}
+
 /* to[k] = mᴴ from[k], for up to STRIP_MAX_COUNT strips. With `norm`, it also finds m's 1-norm,
  * which is right only if the entries' squares neither overflow nor all underflow. */
 void strip_multiply(const matrix *m, const strip *from, const strip *to, int count, double *norm);
