@@ -66,11 +66,11 @@ template <class S> struct BlockExchange {
     INLINE void leave(int k) const
     {
         for (; k < END; k++)
-            named_barrier<1>(threads);
+            named_barrier(1, threads);
     }
     template <int FIRST> INLINE void receive(int k, int t, Entry<T> (&got)[S::R]) const
     {
-        named_barrier<1>(threads);
+        named_barrier(1, threads);
         inboxes.template read<FIRST>(k, t, got);
     }
 };

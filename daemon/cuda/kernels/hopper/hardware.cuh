@@ -12,9 +12,9 @@ INLINE void count_spin(int spins)
 }
 
 // Number 0 is __syncthreads'.
-template <int NUMBER> INLINE void named_barrier(int threads)
+INLINE void named_barrier(int number, int threads)
 {
-    asm volatile("bar.sync %0, %1;" ::"n"(NUMBER), "r"(threads) : "memory");
+    asm volatile("bar.sync %0, %1;" ::"r"(number), "r"(threads) : "memory");
 }
 
 INLINE void cluster_barrier()

@@ -114,17 +114,12 @@ template <class S, template <class> class Exchange> class Householder
     {
         return left == S::ORDER - C && t == 0;
     }
-    // Barrier 1 is the exchange's, and each team has one of those after it.
-    template <int FROM = 0> INLINE void team_barrier() const
+    INLINE void team_barrier() const
     {
         if constexpr (S::WARPS == 1)
             __syncwarp();
-        else if constexpr (S::TEAMS == 1)
-            __syncthreads();
-        else if (FROM == S::TEAMS - 1 || team == FROM)
-            named_barrier<2 + FROM>(TEAM);
-        else if constexpr (FROM < S::TEAMS - 1)
-            team_barrier<FROM + 1>();
+        else
+            named_barrier(2 + team, TEAM);
     }
     // The team's sum, in two parts with a team barrier between them.
     INLINE Real<T> begin_sum(Real<T> part, Real<T> *partial) const

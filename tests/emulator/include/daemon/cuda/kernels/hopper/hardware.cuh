@@ -14,9 +14,9 @@ inline void count_spin(int spins)
         emulator::spin();
 }
 
-template <int NUMBER> void named_barrier(int threads)
+inline void named_barrier(int number, int threads)
 {
-    emulator::block_barrier(NUMBER, threads, 0);
+    emulator::block_barrier(number, threads, 0);
 }
 
 inline double2 tensor_product(double a, double b)
