@@ -1,6 +1,7 @@
 #include "client/job.h"
 
 #include "client/last.h"
+#include "client/outcome.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,13 +13,11 @@ static void report_members(const eigmux_job *j, const outcome *result)
 {
     const request *r = &j->stage.request;
     const int64_t members = request_members(r) <= WIRE_BATCH_COUNT ? request_members(r) : 0;
-    for (int64_t member = 0; (j->info || j->found) && member < members; member++) {
-        const int info = result ? outcome_info(result, member) : j->exchange.fault.code;
-        if (j->info)
-            j->info[member] = info;
-        if (j->found)
-            j->found[member] = result && info == 0 ? outcome_found(result, r, member) : 0;
-    }
+    for (int64_t member = 0; j->info && member < members; member++)
+        j->info[member] = result ? outcome_info(result, member) : j->exchange.fault.code;
+    for (int64_t member = 0; j->found && member < members; member++)
+        j->found[member] =
+            result && outcome_info(result, member) == 0 ? outcome_found(result, r, member) : 0;
 }
 
 /* Ends the job as a whole, with exchange.fault. */

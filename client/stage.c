@@ -2,6 +2,7 @@
 
 #include "client/descriptor.h"
 #include "client/heap.h"
+#include "client/outcome.h"
 #include "client/transfer.h"
 
 #include <string.h>
@@ -143,24 +144,6 @@ int stage_load(stage *s, eigmux *mux, double deadline, request *sent, fault *f)
     return 0;
 }
 
-static int32_t entry_of(span list, int64_t member)
-{
-    int32_t entry = 0;
-    if (list.data)
-        memcpy(&entry, (const char *)list.data + (size_t)member * sizeof entry, sizeof entry);
-    return entry;
-}
-
-int32_t outcome_info(const outcome *result, int64_t member)
-{
-    return entry_of(result->info, member);
-}
-
-int64_t outcome_found(const outcome *result, const request *r, int64_t member)
-{
-    return r->range == 'V' ? entry_of(result->found, member) : request_wanted(r);
-}
-
 static bool found_fits(const request *r, const outcome *result)
 {
     bool fits = result->found.size == (size_t)request_members(r) * sizeof(int32_t);
@@ -209,6 +192,8 @@ int stage_unload(const stage *s, const outcome *result, fault *f)
 {
     TRY(check_sizes(s, result, f));
     const request *r = &s->request;
+    if (s->size == 0)
+        return 0;
     for (int64_t first = 0, end = 1; first < request_members(r); first = end++) {
         if (outcome_info(result, first) != 0)
             continue;

@@ -32,8 +32,4 @@ void stage_condemn(const stage *s);
 bool stage_shares_memory(const stage *s);
 bool stage_is_in_place(const stage *s);
 
-/* A member's result and its number of eigenvalues, from a reply that stage_unload has accepted. */
-int32_t outcome_info(const outcome *result, int64_t member);
-int64_t outcome_found(const outcome *result, const request *r, int64_t member);
-
 #endif
