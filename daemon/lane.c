@@ -1,5 +1,6 @@
 #include "daemon/lane.h"
 
+#include "proto/pages.h"
 #include "proto/vigil.h"
 
 #include <errno.h>
@@ -22,6 +23,7 @@ int lane_open(lane *l, device *d, fault *f)
         lane_close(l);
         return f->code = EIGMUX_ENOMEM;
     }
+    pages_prefer_huge(memory, bytes);
     l->bounce = (slab){memory, bytes};
     return 0;
 }
@@ -58,13 +60,20 @@ static int run_task(lane *l, task *t, fault *f)
     return device_checked(l->device->backend->run(l->state, t, f), f);
 }
 
-/* The cleared outputs go in too, so that no byte of an earlier job can come back. */
+static int run_in_payload(lane *l, work *w, fault *f)
+{
+    work_clear(w, spool_data(&w->payload));
+    return run_task(l, &w->task, f);
+}
+
+/* The outputs are cleared here too, so that no byte of an earlier job can come back. */
 static int run_bounced(lane *l, work *w, fault *f)
 {
     char *payload = spool_data(&w->payload), *bounce = l->bounce.memory;
     while (l->pinned < w->info_at)
         TRY(device_pin_piece(l->device, l->bounce, &l->pinned, f));
-    memcpy(bounce, payload, w->info_at);
+    memcpy(bounce, payload, w->outputs_at);
+    work_clear(w, bounce);
 
     task t = w->task;
     for (int slot = 0; slot < SLOTS; slot++)
@@ -78,9 +87,7 @@ static int run_bounced(lane *l, work *w, fault *f)
 
 void lane_execute(lane *l, work *w)
 {
-    work_clear(w);
-    w->fault.code =
-        l->bounce.memory ? run_bounced(l, w, &w->fault) : run_task(l, &w->task, &w->fault);
+    w->fault.code = (l->bounce.memory ? run_bounced : run_in_payload)(l, w, &w->fault);
     if (l->workspace.slab.memory)
         device_return(l->device, l->workspace);
 }

@@ -6,6 +6,8 @@
 #include "daemon/service.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -83,6 +85,7 @@ static void trim(uv_work_t *chore)
         device_trim(d, vigil_now() - d->keep_seconds);
         ledger_leave();
     }
+    malloc_trim(0);
 }
 
 static void on_trimmed(uv_work_t *chore, int status UNUSED)
@@ -155,6 +158,9 @@ static void prepare_process(void)
                                          "UV_THREADPOOL_SIZE"};
     for (size_t i = 0; i < COUNT_OF(single); i++)
         setenv(single[i], "1", true);
+    /* Fresh pages would double the time of a large message, so freed ones stay until `trim`. */
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, INT_MAX);
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
         files.rlim_cur = files.rlim_max;

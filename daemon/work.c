@@ -57,7 +57,8 @@ int work_prepare(work *w, const view placed[SLOTS], fault *f)
     return 0;
 }
 
-void work_clear(work *w)
+void work_clear(work *w, char *arrays)
 {
-    memset(spool_data(&w->payload) + w->outputs_at, 0, spool_size(&w->payload) - w->outputs_at);
+    memset(arrays + w->outputs_at, 0, w->info_at - w->outputs_at);
+    memset(w->task.info, 0, spool_size(&w->payload) - w->info_at);
 }

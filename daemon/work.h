@@ -33,8 +33,9 @@ TAILQ_HEAD(work_list, work);
 /* Lays out the inline arrays of w->request, and copies in the inputs. `placed` has the views of
  * the other arrays. */
 int work_prepare(work *w, const view placed[SLOTS], fault *f);
-/* Zeroes the inline outputs, `info` and `found`. They can be large, so the lane does it. */
-void work_clear(work *w);
+/* Zeroes `info`, `found`, and the outputs among `arrays`: the payload, or a lane's copy of its
+ * arrays. They can be large, so the lane does it. */
+void work_clear(work *w, char *arrays);
 
 static inline bool work_is_empty(const work *w)
 {

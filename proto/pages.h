@@ -6,8 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* For a block from malloc. A smaller one need not hold a whole huge page. Advice on only a part of
- * a mapping would split it, and realloc could no longer move it whole. */
+/* A smaller block need not hold a whole huge page. The advice starts where malloc's mapping does:
+ * on only a part it would split that, and realloc could no longer move it whole. */
 static inline void pages_prefer_huge(char *block, size_t size)
 {
     enum { LEAST_BYTES = 4 << 20 };

@@ -49,7 +49,7 @@ static int serve(const message *m, fault *f)
     for (int slot = 0; code == 0 && slot < SLOTS; slot++)
         touch_ends(&w, slot);
     if (code == 0 && spool_size(&w.payload) <= LARGEST_CLEARED)
-        work_clear(&w);
+        work_clear(&w, spool_data(&w.payload));
     spool_free(&w.payload);
     return code;
 }
