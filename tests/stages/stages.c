@@ -6,6 +6,7 @@
 
 #include "daemon/cuda/hopper/band.h"
 #include "daemon/cuda/hopper/blocked.h"
+#include "daemon/cuda/hopper/onchip.h"
 #include "tests/stages/rig.h"
 #include "tests/support/accuracy.h"
 #include "tests/system/conformance/harness/spectra.h"
@@ -95,15 +96,10 @@ static dense blocked_reflectors(rig *r)
     return rig_matrix(r);
 }
 
-static chain_needs needs_on_chip(const backend_lane *lane UNUSED, const request *r)
-{
-    return (chain_needs){.scratch_bytes = tridiagonal_scratch_bytes(r->type, (int)r->n)};
-}
-
 static void check_tridiagonal_form(pencil *p)
 {
     pencil_drop_b(p);
-    rig *r = rig_open(p, needs_on_chip);
+    rig *r = rig_open(p, onchip_needs);
     const chain *c = &r->chain;
     assert_int_equal(tridiagonal_reduce(&c->pencils, &c->reduction, c->lane->stream), cudaSuccess);
     const dense t = rig_tridiagonal(r);

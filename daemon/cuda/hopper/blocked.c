@@ -6,7 +6,8 @@ enum { BLOCK = SWEEP_MAX_ROWS };
 /* From this order on, forming only one triangle of a Hermitian result is worth its launches. */
 enum { LEAST_HALVED_ORDER = 2049, STRIPS = 4, LEAST_STRIP = 1024 };
 
-view blocked_corner(const pencils *p, void *squares, int row, int column)
+/* The part of each problem's matrix from an entry on. */
+static view corner(const pencils *p, void *squares, int row, int column)
 {
     const size_t entry = (size_t)column * (size_t)p->ld + (size_t)row;
     return (view){(char *)squares + entry * scalars[p->type].size, p->ld, (int64_t)p->ld * p->n};
@@ -27,9 +28,9 @@ static int update_others(backend_lane *lane, const pencils *p, factor_use use, i
                             .columns = columns.count,
                             .depth = MIN(BLOCK, p->n - first),
                             .count = p->count,
-                            .a = blocked_corner(p, p->b, rows.first, first),
-                            .b = blocked_corner(p, p->a, first, columns.first),
-                            .c = blocked_corner(p, p->a, rows.first, columns.first)};
+                            .a = corner(p, p->b, rows.first, first),
+                            .b = corner(p, p->a, first, columns.first),
+                            .c = corner(p, p->a, rows.first, columns.first)};
     return blas_multiply(lane, &others, f);
 }
 
@@ -61,8 +62,8 @@ static int apply_block(backend_lane *lane, const pencils *p, factor_use use, int
                        .rows = end - first,
                        .columns = columns.count,
                        .count = p->count,
-                       .f = blocked_corner(p, p->b, first, first),
-                       .x = blocked_corner(p, p->a, first, columns.first)};
+                       .f = corner(p, p->b, first, first),
+                       .x = corner(p, p->a, first, columns.first)};
     if (use.inverse)
         TRY(run_sweep(lane, &own, f));
     TRY(use.hermitian ? update_triangle(lane, p, use, first, rows, f)
@@ -108,7 +109,7 @@ static int reflect_block(backend_lane *lane, const pencils *p, const reduction *
                          int first, fault *f)
 {
     const int size = MIN(BLOCK, p->n - 1 - first), rows = p->n - first, columns = p->vectors.count;
-    const view v = blocked_corner(p, r->v, first, first), x = blocked_corner(p, p->a, first, 0);
+    const view v = corner(p, r->v, first, first), x = corner(p, p->a, first, 0);
     const view s = room_from(p, room, first), w = room_from(p, room, p->n);
     const view tau = {(char *)r->tau + (size_t)first * scalars[p->type].size, p->ld, p->ld};
 

@@ -6,9 +6,6 @@
 #include "daemon/cuda/blas.h"
 #include "daemon/cuda/kernels/hopper/hopper.h"
 
-/* The part of each problem's matrix from an entry on. */
-view blocked_corner(const pencils *p, void *squares, int row, int column);
-
 /* A factor_applier, for a factor that has been mirrored. */
 int blocked_apply_factor(backend_lane *lane, const pencils *p, factor_use use, fault *f);
 

@@ -1,6 +1,7 @@
 /* The route of problems whose matrix fits in the GPU's registers, shared memory and cache. The host
  * queues every stage and waits once: a problem that has failed goes on as a matrix of zeros. */
-#include "daemon/cuda/hopper/chain.h"
+#include "daemon/cuda/hopper/onchip.h"
+
 #include "daemon/cuda/route.h"
 #include "daemon/cuda/standard.h"
 
@@ -17,7 +18,7 @@ static bool serves(const backend_lane *lane, const request *r)
            tridiagonal_fits(r->type, (int)r->n, lane->multiprocessors);
 }
 
-static chain_needs needs_of(const request *r)
+chain_needs onchip_needs(const backend_lane *lane UNUSED, const request *r)
 {
     return (chain_needs){.scratch_bytes = tridiagonal_scratch_bytes(r->type, (int)r->n)};
 }
@@ -31,11 +32,11 @@ static bool is_small(const request *r)
 static int measure(backend_lane *lane, const request *r, int *at_once, size_t *bytes, fault *f)
 {
     const size_t members = (size_t)request_members(r),
-                 one = chain_lay_out(r, 1, needs_of(r), NULL).bytes;
+                 one = chain_lay_out(r, 1, onchip_needs(lane, r), NULL).bytes;
     const size_t theirs = 4 * members * (size_t)(r->n * r->n) * scalars[r->type].size;
     const size_t most = MAX(MIN(MIN(PART_BYTES, theirs + SPARE_BYTES) / one, LANE_MEMBERS), 1);
     *at_once = (int)howmany(members, howmany(members, most));
-    TRY(chain_measure(lane, r, *at_once, needs_of(r), bytes, f));
+    TRY(chain_measure(lane, r, *at_once, onchip_needs(lane, r), bytes, f));
     if (is_small(r) && *bytes <= LANE_OWN_BYTES)
         *bytes = 0;
     return 0;
@@ -66,8 +67,8 @@ static int solve(backend_lane *lane, const task *t, int count, fault *f)
 {
     const request *r = t->request;
     const bool replayed = !t->workspace;
-    chain c =
-        chain_begin(lane, t, count, needs_of(r), replayed ? lane->own_workspace : t->workspace);
+    chain c = chain_begin(lane, t, count, onchip_needs(lane, r),
+                          replayed ? lane->own_workspace : t->workspace);
     const pencils *p = &c.pencils;
 
     TRY(standard_load(lane, p, t, f));

@@ -273,6 +273,7 @@ cudaError_t rest_update(const pencils *p, const reduction *r, int column, int mu
         using T = decltype(zero);
         const Banding<T> b(p->n, multiprocessors, r->scratch);
         const Strips<T> strips(p->n, column + BAND, multiprocessors);
+        // All four take the same arguments, whether they need them or not.
         const auto start = [&](auto kernel, int blocks, size_t bytes) {
             return launch(kernel, {dim3(blocks), BAND_THREADS, stream, bytes}, *p, b, strips);
         };
