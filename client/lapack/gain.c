@@ -40,5 +40,7 @@ bool gain_is_likely(const call *c, gpu_kind gpu)
     const int32_t n = call_integer(c, ARG_N);
     if (settings_get()->min_n != MIN_N_UNSET)
         return n > 0 && n >= settings_get()->min_n;
-    return n >= LEAST_ORDERS[gpu][demand_of(c)][c->routine->generalized];
+    const int least = LEAST_ORDERS[gpu][demand_of(c)][c->routine->generalized];
+    /* Complex entries cost LAPACK twice as much or more, and our own kernels a quarter more. */
+    return n >= (gpu == GPU_HOPPER && scalars[c->routine->type].is_complex ? least * 3 / 4 : least);
 }

@@ -127,6 +127,9 @@ static const size drop_in_pencils[] = {
     {96, D},  {128, D, QUICK}, {256, D},  {257, D, .drawn_up_to = 511},
     {512, D}, {1024, D},       {2048, D}, {0},
 };
+/* The smallest complex calls that it sends. */
+static const size complex_48[] = {{48, C}, {48, Z}, {0}}, complex_60[] = {{60, C}, {60, Z}, {0}};
+static const size complex_72[] = {{72, C}, {72, Z}, {0}};
 static const size cpu_drop_in_pencils[] = {{1, D},  {3, D, QUICK}, {8, D},   {32, D},
                                            {96, D}, {128, D},      {512, D}, {0}};
 static const size forwarded_pencils[] = {{256, D, QUICK}, {1024, D}, {0}};
@@ -134,7 +137,7 @@ static const size huge_pencils[] = {
     {2049, D}, {3000, D}, {4096, D}, {6000, D}, {8192, D}, {12000, D}, {16384, D}, {0},
 };
 static const size huge_complex_pencils[] = {
-    {1401, Z}, {2048, Z}, {2049, Z, .drawn_up_to = 4095}, {4096, Z}, {8192, Z}, {0},
+    {1401, Z}, {2048, Z}, {2049, Z}, {2050, Z, .drawn_up_to = 4095}, {4096, Z}, {8192, Z}, {0},
 };
 static const size order_32768[] = {{32768, D}, {0}};
 static const size huge_partial_pencils[] = {{4096, D}, {8192, D}, {0}};
@@ -211,6 +214,7 @@ static const comparison huge_subsets[] = {{"subset", &solve_buffer, &cusolver_de
     }
 static const comparison standard_solves[] = {DROP_IN_ROWS("standard"), {0}};
 static const comparison subset_solves[] = {DROP_IN_ROWS("subset"), {0}};
+static const comparison least_sent[] = {{"drop-in-one", &drop_in_one, &lapack_one, NO_SLOWER}, {0}};
 static const comparison lone_solves[] = {
     {"lone", &solve_ordinary, &cusolver_ordinary, .target = 4},
     {"lone-1ms", &solve_ordinary, &cusolver_ordinary, .target = 4, .gap = 1e-3},
@@ -301,6 +305,10 @@ const group GROUPS[] = {
     {"cuda", BY_SIZE, &SOLVE_VALUES, values_pencils, values},
     {"cuda", BY_SIZE, &SOLVE_STANDARD, drop_in_pencils, standard_solves, .has_targets = true},
     {"cuda", BY_SIZE, &SOLVE_TENTH, drop_in_pencils, subset_solves, .has_targets = true},
+    {"cuda", BY_SIZE, &SOLVE, complex_48, least_sent, .has_targets = true},
+    {"cuda", BY_SIZE, &SOLVE_STANDARD, complex_60, least_sent, .has_targets = true},
+    {"cuda", BY_SIZE, &SOLVE_VALUES, complex_72, least_sent, .has_targets = true},
+    {"cuda", BY_SIZE, &SOLVE_TENTH, complex_72, least_sent, .has_targets = true},
     {"cuda", BY_SIZE, &SOLVE, batches, batched, .has_targets = true},
     {"cuda", BY_SIZE, &SOLVE, wide_batches, batched},
     {"cuda", BY_SIZE, &SOLVE, huge_pencils, huge_solves, .has_targets = true},

@@ -300,5 +300,9 @@ static workload *create_tenth(const workload_input *input)
 
 const operation SOLVE = {ROUTINES, create_with_vectors};
 const operation SOLVE_VALUES = {ROUTINES, create_without_vectors};
-const operation SOLVE_STANDARD = {{[EIGMUX_FLOAT64] = "dsyevd"}, create_standard};
-const operation SOLVE_TENTH = {{[EIGMUX_FLOAT64] = "dsygvx"}, create_tenth};
+const operation SOLVE_STANDARD = {
+    {[EIGMUX_FLOAT64] = "dsyevd", [EIGMUX_COMPLEX64] = "cheevd", [EIGMUX_COMPLEX128] = "zheevd"},
+    create_standard};
+const operation SOLVE_TENTH = {
+    {[EIGMUX_FLOAT64] = "dsygvx", [EIGMUX_COMPLEX64] = "chegvx", [EIGMUX_COMPLEX128] = "zhegvx"},
+    create_tenth};

@@ -42,7 +42,9 @@ def only_line(capfd):
     ("routine", "least", "given"),
     [
         ("dsyevd", 80, {}),
-        ("chegv", 64, {}),
+        ("ssygv", 64, {}),
+        ("chegv", 48, {}),
+        ("zhegvd", 72, {"jobz": "N"}),
         ("dsygvx", 96, {"range": "I", "iu": 12}),
         ("ssyevr", 112, {"range": "I", "iu": 16}),
         ("dsygvx", 128, {"range": "I", "iu": 1}),
