@@ -261,14 +261,14 @@ static void collect(service *s)
         pool_collect(&s->engine.pools[i]);
 }
 
-/* A busy loop neither yields its core nor needs lanes to wake it. */
+/* A polling loop does not need lanes to wake it. */
 static void on_polling(uv_idle_t *polling)
 {
     service *s = polling->data;
     collect(s);
     if (s->was_busy) {
         s->was_busy = false;
-        vigil_begin(&s->vigil);
+        vigil_renew(&s->vigil);
     } else if (!vigil_continue(&s->vigil)) {
         uv_idle_stop(polling);
         s->is_polling = false;

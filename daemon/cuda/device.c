@@ -58,7 +58,8 @@ int cuda_open(int device, fault *f)
         {cudaDevAttrMemoryPoolsSupported, "stream-ordered allocation"},
     };
     TRY(use(device, f));
-    /* Waiting lanes would otherwise keep the loop and the clients from the cores. */
+    /* Lanes that wait inside a library would otherwise keep the loop and the clients from the
+     * cores. */
     TRY(cuda_check(cudaSetDeviceFlags(cudaDeviceScheduleYield), "choosing how to wait", f));
     for (size_t i = 0; i < COUNT_OF(needs); i++) {
         int has;

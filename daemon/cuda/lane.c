@@ -34,7 +34,10 @@ static int create_streams(backend_lane *l, fault *f)
             cudaStreamCreateWithPriority(&l->by_urgency[level], cudaStreamNonBlocking, -level),
             what, f));
     TRY(cuda_check(cudaStreamCreateWithPriority(&l->side, cudaStreamNonBlocking, 0), what, f));
-    return cuda_check(cudaEventCreateWithFlags(&l->milestone, cudaEventDisableTiming), what, f);
+    TRY(cuda_check(cudaEventCreateWithFlags(&l->milestone, cudaEventDisableTiming), what, f));
+    return cuda_check(
+        cudaEventCreateWithFlags(&l->alarm, cudaEventDisableTiming | cudaEventBlockingSync), what,
+        f);
 }
 
 static int equip(backend_lane *l, fault *f)
@@ -81,6 +84,8 @@ void cuda_lane_close(backend_lane *lane)
         cuda_free(lane->device, lane->blas_room, BLAS_BYTES + LANE_OWN_BYTES);
     if (lane->milestone)
         cudaEventDestroy(lane->milestone);
+    if (lane->alarm)
+        cudaEventDestroy(lane->alarm);
     if (lane->side)
         cudaStreamDestroy(lane->side);
     for (int level = 0; level < URGENCIES && lane->by_urgency[level]; level++)
@@ -111,9 +116,25 @@ int cuda_lane_check(backend_lane *lane, cudaError_t launched, const char *what, 
     return cuda_lane_finish(lane, launched, what, f);
 }
 
+/* CUDA's own wait would go on yielding, and on a busy machine lose a time slice with each job. */
+static cudaError_t await_stream(backend_lane *lane)
+{
+    cudaError_t state;
+    vigil_begin(&lane->vigil);
+    while ((state = cudaStreamQuery(lane->stream)) == cudaErrorNotReady) {
+        cudaGetLastError(); /* or a later launch might report it */
+        if (!vigil_continue(&lane->vigil)) {
+            if (cudaEventRecord(lane->alarm, lane->stream) == cudaSuccess)
+                cudaEventSynchronize(lane->alarm);
+            return cudaStreamSynchronize(lane->stream);
+        }
+    }
+    return state;
+}
+
 int cuda_lane_finish(backend_lane *lane, cudaError_t launched, const char *what, fault *f)
 {
-    TRY(cuda_check(cudaStreamSynchronize(lane->stream), what, f));
+    TRY(cuda_check(await_stream(lane), what, f));
     return cuda_check(launched, what, f);
 }
 

@@ -5,6 +5,7 @@
 #include "daemon/cuda/error.h"
 #include "daemon/cuda/kernels/kernels.h"
 #include "daemon/cuda/replay.h"
+#include "proto/vigil.h"
 
 /* The most problems that a route takes at once. */
 enum { LANE_MEMBERS = 16384 };
@@ -34,8 +35,9 @@ struct backend_lane {
     /* Short jobs' kernels go ahead of long jobs'. `stream` is the present job's, and the handles'.
      */
     cudaStream_t stream, by_urgency[URGENCIES];
-    cudaStream_t side; /* for copies that overlap the solve */
-    cudaEvent_t milestone;
+    cudaStream_t side;            /* for copies that overlap the solve */
+    cudaEvent_t milestone, alarm; /* a thread that waits for the second sleeps */
+    vigil vigil;
     cublasHandle_t blas;
     cusolverDnHandle_t solver;
     int multiprocessors;

@@ -43,6 +43,8 @@ CUDA(cudaEventRecord, (cudaEvent_t e, cudaStream_t s), )
 CUDA(cudaEventDestroy, (cudaEvent_t e), )
 CUDA(cudaStreamWaitEvent, (cudaStream_t s, cudaEvent_t e, unsigned flags), )
 CUDA(cudaStreamDestroy, (cudaStream_t s), )
+CUDA(cudaEventSynchronize, (cudaEvent_t e), )
+CUDA(cudaStreamQuery, (cudaStream_t s), )
 CUDA(cudaStreamSynchronize, (cudaStream_t s), )
 
 BLAS(cublasCreate, (cublasHandle_t *h), )
