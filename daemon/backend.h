@@ -14,7 +14,8 @@ typedef struct progress {
 } progress;
 
 /* A checked job that has at least one element. Its arrays are in pinned memory or the device's,
- * and a client may change them at any moment. Outputs are written only for a result of 0. */
+ * and a client may change them at any moment. Outputs are written only for a result of 0. A back
+ * end with no `pin` may get inputs at any alignment. */
 typedef struct task {
     const request *request;
     view arrays[SLOTS];

@@ -49,11 +49,11 @@ static void recycle(job *j)
         j->held[slot] = NULL;
     }
     if (desk->spare_count < SPARE_JOBS) {
-        spool_consume(&j->work.payload, spool_size(&j->work.payload));
+        work_reset(&j->work);
         SLIST_INSERT_HEAD(&desk->spare, j, in_spare);
         desk->spare_count++;
     } else {
-        spool_free(&j->work.payload);
+        work_free(&j->work);
         free(j);
     }
 }
@@ -92,7 +92,7 @@ static int choose_pool(job *j, fault *f)
     return 0;
 }
 
-static int prepare(job *j, const connection *c, fault *f)
+static int prepare(job *j, connection *c, fault *f)
 {
     request *r = &j->work.request;
     TRY(request_check(r, f));
@@ -105,8 +105,9 @@ static int prepare(job *j, const connection *c, fault *f)
     TRY(choose_pool(j, f));
     j->work.expires = r->deadline > 0 ? j->arrived + r->deadline : 0;
     TRY(quota_check(&c->user->quotas[LIMIT_JOBS], 1, f));
+    inbox_hand_over(&c->in, &j->work.inputs);
     TRY(work_prepare(&j->work, placed, f));
-    const size_t bytes = spool_size(&j->work.payload);
+    const size_t bytes = work_bytes(&j->work);
     return bytes > SMALL_PAYLOAD_BYTES ? quota_check(&c->user->quotas[LIMIT_MESSAGES], bytes, f)
                                        : 0;
 }
@@ -310,7 +311,7 @@ int job_start(job_desk *desk, connection *c, int64_t id, const request *r, fault
         recycle(j);
         return code;
     }
-    ticket_open(&j->ticket, c, id, r->method, spool_size(&j->work.payload));
+    ticket_open(&j->ticket, c, id, r->method, work_bytes(&j->work));
     c->user->quotas[LIMIT_JOBS].used++;
     if (j->pool && !work_is_empty(&j->work)) {
         j->ticket.cancel = cancel;

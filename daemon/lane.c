@@ -54,40 +54,20 @@ int lane_reserve(lane *l, work *w)
     return code;
 }
 
-static int run_task(lane *l, task *t, fault *f)
+static int run_task(lane *l, work *w, fault *f)
 {
-    t->workspace = l->workspace.slab.memory;
-    return device_checked(l->device->backend->run(l->state, t, f), f);
-}
-
-static int run_in_payload(lane *l, work *w, fault *f)
-{
-    work_clear(w, spool_data(&w->payload));
-    return run_task(l, &w->task, f);
-}
-
-/* The outputs are cleared here too, so that no byte of an earlier job can come back. */
-static int run_bounced(lane *l, work *w, fault *f)
-{
-    char *payload = spool_data(&w->payload), *bounce = l->bounce.memory;
-    while (l->pinned < w->info_at)
+    while (l->bounce.memory && l->pinned < w->input_bytes + w->output_bytes)
         TRY(device_pin_piece(l->device, l->bounce, &l->pinned, f));
-    memcpy(bounce, payload, w->outputs_at);
-    work_clear(w, bounce);
-
-    task t = w->task;
-    for (int slot = 0; slot < SLOTS; slot++)
-        if (w->request.arrays[slot].place == PLACE_INLINE)
-            t.arrays[slot].data = bounce + (t.arrays[slot].data - payload);
-    const int code = run_task(l, &t, f);
-    w->task.route = t.route;
-    memcpy(payload + w->outputs_at, bounce + w->outputs_at, w->info_at - w->outputs_at);
+    task t = work_begin(w, l->bounce.memory);
+    t.workspace = l->workspace.slab.memory;
+    const int code = device_checked(l->device->backend->run(l->state, &t, f), f);
+    work_end(w, &t, l->bounce.memory);
     return code;
 }
 
 void lane_execute(lane *l, work *w)
 {
-    w->fault.code = (l->bounce.memory ? run_bounced : run_in_payload)(l, w, &w->fault);
+    w->fault.code = run_task(l, w, &w->fault);
     if (l->workspace.slab.memory)
         device_return(l->device, l->workspace);
 }

@@ -42,7 +42,7 @@ static int run_sample(lane *l, request *r, fault *f)
     }
     work w = {.request = *r};
     const int code = run_prepared(l, &w, f);
-    spool_free(&w.payload);
+    work_free(&w);
     free(inputs);
     return code;
 }

@@ -24,41 +24,88 @@ static int check_inline(const request *r, fault *f)
     return 0;
 }
 
+/* Gives the inline arrays of some slots their places from `base` on, and copies the inputs there.
+ * Returns their bytes, and does nothing else if `base` is NULL. */
+static size_t place_inline(task *t, int first, int end, char *base)
+{
+    size_t bytes = 0;
+    for (int slot = first; slot < end; slot++) {
+        const size_t size = inline_bytes(t->request, slot);
+        char *at = layout_carve(base, &bytes, size);
+        if (!base || t->request->arrays[slot].place != PLACE_INLINE)
+            continue;
+        if (slot < SLOT_FIRST_OUTPUT)
+            memcpy(at, t->arrays[slot].data, size);
+        t->arrays[slot].data = at;
+    }
+    return bytes;
+}
+
+static int claim(spool *s, size_t size, fault *f)
+{
+    if (!spool_reserve(s, size))
+        return FAIL(f, EIGMUX_ENOMEM, "the daemon has no memory for %zu inline bytes", size);
+    spool_commit(s, size);
+    return 0;
+}
+
+static int make_room(work *w, fault *f)
+{
+    task *t = &w->task;
+    w->input_bytes = place_inline(t, 0, SLOT_FIRST_OUTPUT, NULL);
+    w->output_bytes = place_inline(t, SLOT_FIRST_OUTPUT, SLOTS, NULL);
+    if (spool_size(&w->inputs) == 0) {
+        TRY(claim(&w->inputs, w->input_bytes, f));
+        place_inline(t, 0, SLOT_FIRST_OUTPUT, spool_data(&w->inputs));
+    }
+    TRY(claim(&w->outputs, w->output_bytes + 2 * (size_t)work_problems(w) * sizeof *t->info, f));
+    place_inline(t, SLOT_FIRST_OUTPUT, SLOTS, spool_data(&w->outputs));
+    t->info = (int32_t *)(spool_data(&w->outputs) + w->output_bytes);
+    t->found = t->info + work_problems(w);
+    return 0;
+}
+
 int work_prepare(work *w, const view placed[SLOTS], fault *f)
 {
     const request *r = &w->request;
     TRY(check_inline(r, f));
-    size_t offsets[SLOTS + 1] = {0};
-    for (int slot = 0; slot < SLOTS; slot++)
-        offsets[slot + 1] = offsets[slot] + layout_aligned(inline_bytes(r, slot));
-    w->outputs_at = offsets[SLOT_FIRST_OUTPUT];
-    w->info_at = offsets[SLOTS];
-    const size_t size = w->info_at + 2 * (size_t)work_problems(w) * sizeof(int32_t);
-
-    spool_consume(&w->payload, spool_size(&w->payload));
-    char *payload = spool_reserve(&w->payload, size);
-    if (!payload)
-        return FAIL(f, EIGMUX_ENOMEM, "the daemon has no memory for %zu inline bytes", size);
-    spool_commit(&w->payload, size);
-
     w->fault.code = 0;
-    w->task = (task){.request = r, .info = (int32_t *)(payload + w->info_at)};
     w->progress.stage = NULL;
     w->progress.percent = 0;
-    w->task.progress = &w->progress;
-    w->task.found = w->task.info + work_problems(w);
+    w->task = (task){.request = r, .progress = &w->progress};
     for (int slot = 0; slot < SLOTS; slot++) {
         const operand *o = &r->arrays[slot];
-        const view in_payload = {payload + offsets[slot], o->ld, o->stride};
-        w->task.arrays[slot] = o->place == PLACE_INLINE ? in_payload : placed[slot];
-        if (o->payload.size > 0)
-            memcpy(payload + offsets[slot], o->payload.data, o->payload.size);
+        const view in_message = {(char *)o->payload.data, o->ld, o->stride};
+        w->task.arrays[slot] = o->place == PLACE_INLINE ? in_message : placed[slot];
     }
-    return 0;
+    return make_room(w, f);
 }
 
-void work_clear(work *w, char *arrays)
+task work_begin(work *w, char *room)
 {
-    memset(arrays + w->outputs_at, 0, w->info_at - w->outputs_at);
-    memset(w->task.info, 0, spool_size(&w->payload) - w->info_at);
+    task t = w->task;
+    char *outputs = room ? room + w->input_bytes : spool_data(&w->outputs);
+    place_inline(&t, 0, SLOTS, room);
+    memset(outputs, 0, w->output_bytes);
+    memset(t.info, 0, spool_size(&w->outputs) - w->output_bytes);
+    return t;
+}
+
+void work_end(work *w, const task *done, const char *room)
+{
+    w->task.route = done->route;
+    if (room)
+        memcpy(spool_data(&w->outputs), room + w->input_bytes, w->output_bytes);
+}
+
+void work_reset(work *w)
+{
+    spool_consume(&w->inputs, spool_size(&w->inputs));
+    spool_consume(&w->outputs, spool_size(&w->outputs));
+}
+
+void work_free(work *w)
+{
+    spool_free(&w->inputs);
+    spool_free(&w->outputs);
 }

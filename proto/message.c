@@ -32,6 +32,17 @@ bool inbox_is_empty(const inbox *in)
     return spool_size(&in->spool) == in->taken;
 }
 
+/* The inbox would not keep so much anyway. The keeper is not given far more than it is charged. */
+void inbox_hand_over(inbox *in, spool *keeper)
+{
+    if (!inbox_is_empty(in) || in->taken <= SPOOL_KEPT_BYTES || in->taken < in->spool.capacity / 3)
+        return;
+    spool_free(keeper);
+    *keeper = in->spool;
+    in->spool = (spool){0};
+    in->taken = 0;
+}
+
 void inbox_free(inbox *in)
 {
     spool_free(&in->spool);

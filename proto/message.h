@@ -27,6 +27,9 @@ char *inbox_reserve(inbox *in, size_t *size);
 void inbox_commit(inbox *in, size_t size);
 /* Sets `found` if a whole message was there. After a failure the stream cannot be resumed. */
 int inbox_next(inbox *in, message *m, bool *found, fault *f);
+/* If the message in hand is large and nothing follows it, moves its memory to `keeper`, which is
+ * empty. The spans that were decoded from it then last as long as that. */
+void inbox_hand_over(inbox *in, spool *keeper);
 bool inbox_is_empty(const inbox *in);
 void inbox_free(inbox *in);
 

@@ -6,8 +6,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* An idle connection holds no more than KEPT_BYTES, whatever it once carried. */
-enum { FIRST_BYTES = 4096, KEPT_BYTES = 1 << 20 };
+enum { FIRST_BYTES = 4096 };
 
 char *spool_reserve(spool *s, size_t size)
 {
@@ -51,7 +50,7 @@ void spool_consume(spool *s, size_t size)
     if (s->head < s->tail)
         return;
     s->head = s->tail = 0;
-    if (s->capacity > KEPT_BYTES)
+    if (s->capacity > SPOOL_KEPT_BYTES)
         spool_free(s);
 }
 

@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* An empty one holds no more than this, whatever it once carried. */
+enum { SPOOL_KEPT_BYTES = 1 << 20 };
+
 typedef struct spool {
     char *memory;
     size_t capacity, head, tail;

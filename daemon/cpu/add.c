@@ -1,8 +1,11 @@
 #include "daemon/cpu/cpu.h"
 
 #define ADD_AS(T)                                                                                  \
-    for (int64_t i = 0; i < n; i++)                                                                \
-    ((T *)c)[i] = ((const T *)a)[i] + ((const T *)b)[i]
+    do {                                                                                           \
+        typedef T unaligned __attribute__((aligned(1)));                                           \
+        for (int64_t i = 0; i < n; i++)                                                            \
+            ((T *)c)[i] = ((const unaligned *)a)[i] + ((const unaligned *)b)[i];                   \
+    } while (0)
 
 void cpu_add(task *t)
 {

@@ -48,9 +48,9 @@ static int serve(const message *m, fault *f)
     const int code = prepare(&w, f);
     for (int slot = 0; code == 0 && slot < SLOTS; slot++)
         touch_ends(&w, slot);
-    if (code == 0 && spool_size(&w.payload) <= LARGEST_CLEARED)
-        work_clear(&w, spool_data(&w.payload));
-    spool_free(&w.payload);
+    if (code == 0 && work_bytes(&w) <= LARGEST_CLEARED)
+        work_begin(&w, NULL);
+    work_free(&w);
     return code;
 }
 

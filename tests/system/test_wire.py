@@ -3,11 +3,12 @@
 import os
 import re
 import sys
+from pathlib import Path
 
 import msgpack
 import numpy as np
 import pytest
-from support.daemon import ROOT, wait_until
+from support.daemon import ROOT, Daemon, wait_until
 from support.wire import E, Wire, assert_values, inline, memfd, pencil
 
 
@@ -80,6 +81,42 @@ def test_inline_arrays_up_to_the_limit(wire):
     assert np.array_equal(np.frombuffer(result["c"]), 2 * a)
     buffer = wire.call("alloc", bytes=65 << 20)
     wire.assert_error(wire.send("copy", bytes=65 << 20, **{"from": buffer}), E.LIMIT, "64 MiB")
+
+
+def test_the_arrays_of_a_large_message_may_be_unaligned(wire):
+    x = np.arange(100_003, dtype=float)
+    problem, w = inline(300)
+    for tag in (1, 1 << 7, 1 << 8, 1 << 16):  # of 1, 2, 3 and 5 bytes
+        total = wire.call("add", tag=tag, n=x.size, a=x.tobytes(), b=(2 * x).tobytes())["c"]
+        assert np.array_equal(np.frombuffer(total), 3 * x)
+        assert_values(wire.call("solve", tag=tag, **problem)["w"], w)
+
+
+def test_a_waiting_job_keeps_its_large_inputs_while_more_arrive(faulty):
+    problems = [inline(n, seed) for seed, n in enumerate((300, 310, 5, 320, 300, 290))]
+    with Wire(faulty.socket) as wire:
+        faulty.switch("hold")
+        requests = []
+        for index, (problem, _) in enumerate(problems):
+            requests.append(wire.send("solve", **problem, device=0))
+            if index < 4:  # the rest follow each other at once
+                wire.call("status")
+        faulty.switch("hold", on=False)
+        for request, (_, w) in zip(requests, problems, strict=True):
+            assert_values(wire.result(request)["w"], w)
+
+
+def test_the_memory_of_a_large_message_goes_back():
+    with Daemon("cpu") as daemon, Wire(daemon.socket) as wire:
+        report = Path(f"/proc/{wire.call('status')['pid']}/status")
+
+        def mebibytes(key):
+            return int(re.search(rf"{key}:\s*(\d+)", report.read_text())[1]) >> 10
+
+        before = mebibytes("VmRSS")
+        wire.call("add", n=4 << 20, a=bytes(32 << 20), b=bytes(32 << 20))
+        assert mebibytes("VmHWM") > before + 64
+        wait_until(lambda: mebibytes("VmRSS") < before + 16)
 
 
 def test_empty_jobs(wire):
