@@ -252,11 +252,13 @@ static const comparison crowds[] = {
         "restart", NULL, &bound, .target = 1, .scene = &RESTART                                    \
     }
 static const comparison shares[] = {SHARE_ROW, {0}};
+static const comparison busy[] = {{"busy", NULL, &cusolver_ordinary, .scene = &BUSY}, {0}};
 static const comparison disturbances[] = {TAIL_ROW, RESTART_ROW, {0}};
 
 static const comparison cpu_crowds[] = {
     {"many-lapack", NULL, &many_lapack, .scene = &MANY_AGAINST_LAPACK},
     SHARE_ROW,
+    {"busy", NULL, &lapack_one, .scene = &BUSY},
     TAIL_ROW,
     RESTART_ROW,
     {0},
@@ -321,6 +323,7 @@ const group GROUPS[] = {
     {"cuda", "add-cuda", &ADD, long_vectors, adds, .has_targets = true},
     {"cuda", BY_SIZE, &SOLVE, crowd_pencils, crowds, .has_targets = true},
     {"cuda", BY_SIZE, &SOLVE, shared_pencils, shares, .has_targets = true},
+    {"cuda", BY_SIZE, &SOLVE, shared_pencils, busy},
     {"cuda", BY_SIZE, &SOLVE, order_64, disturbances, .has_targets = true},
     {"cusolver", "cusolver", &SOLVE, forwarded_pencils, forwarded_solves, .has_targets = true},
     {"cpu", "lapack", &SOLVE, order_3, cpu_fresh},

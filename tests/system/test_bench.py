@@ -66,14 +66,22 @@ def test_table_has_each_selected_row_with_its_route(tmp_path):
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to be two users")
 def test_rows_of_many_processes_have_their_figures(tmp_path):
-    run = bench("--tsv", tmp_path / "rows.tsv", "^cpu/.*/(many-lapack|share|p99)$")
+    run = bench("--tsv", tmp_path / "rows.tsv", "^cpu/.*/(many-lapack|share|busy|p99)$")
     assert run.returncode == 0, run.stdout + run.stderr
     with open(tmp_path / "rows.tsv") as file:
         rows = {row["row"].split("/")[-1]: row for row in csv.DictReader(file, delimiter="\t")}
-    assert list(rows) == ["many-lapack", "share", "p99"]
+    assert list(rows) == ["many-lapack", "share", "busy", "p99"]
     assert {row["route"] for row in rows.values()} == {"lapack"}
     shares = [float(rows["share"][side]) for side in ("ours_median", "peer_median")]
     assert sum(shares) == pytest.approx(1, rel=1e-4)
+
+
+def test_growth_has_each_job_at_two_sizes():
+    run = bench(Path(__file__).parents[1] / "bench/growth.py", "cpu", "200", program=sys.executable)
+    assert run.returncode == 0, run.stderr
+    sizes = [tuple(line.split()[:2]) for line in run.stdout.splitlines()[1:]]
+    assert sizes[:4] == [("order", "6"), ("order", "60"), ("batch", "5"), ("batch", "50")]
+    assert sizes[4:] == [("add", "100000"), ("add", "1000000")]
 
 
 def test_filter_selects_by_name():

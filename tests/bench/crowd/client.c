@@ -71,7 +71,7 @@ static bool become_other_user(void)
 
 /* A call that straddles an end of the window counts in part, so that slow calls are counted fairly.
  */
-static double keep_calling(side *s, const char *route, window when)
+double client_keep_calling(side *s, const char *route, window when)
 {
     const int heavy_checks = s->work->heavy_checks;
     double calls = 0, now = seconds_now(), ignored;
@@ -95,8 +95,8 @@ static bool play(const part *p)
     side *s = !p->is_other_user || become_other_user() ? side_open(&ROLES[p->role], work) : NULL;
     if (s)
         client_call(s, p->route, &ignored);
-    bool goes_on =
-        answer(0) && s && hear(&when, sizeof when) && answer(keep_calling(s, p->route, when));
+    bool goes_on = answer(0) && s && hear(&when, sizeof when) &&
+                   answer(client_keep_calling(s, p->route, when));
     side_close(s);
     work->destroy(work);
     return goes_on;

@@ -43,6 +43,8 @@ bool message_receive(int socket, void *message, size_t bytes, double deadline);
 
 /* Times one call, and checks its result and, unless that is "", its route. */
 bool client_call(side *s, const char *route, double *seconds);
+/* Returns the calls a second within the window, or 0 after a failure. */
+double client_keep_calling(side *s, const char *route, window when);
 int client_main(void);
 
 #endif

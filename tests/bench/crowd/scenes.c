@@ -82,12 +82,17 @@ static double sum(const double rates[])
     return total;
 }
 
+static void cast_all(const setting *where, role r, part parts[])
+{
+    for (int k = 0; k < CROWD_LARGEST; k++)
+        parts[k] = part_of(where, r, k, r == ROLE_CALLER ? where->route : "");
+}
+
 static bool time_crowd(const setting *where, crowd *c, role r, timing *per_solve)
 {
     part parts[CROWD_LARGEST];
     double rates[CROWD_LARGEST];
-    for (int k = 0; k < CROWD_LARGEST; k++)
-        parts[k] = part_of(where, r, k, r == ROLE_CALLER ? where->route : "");
+    cast_all(where, r, parts);
     if (!race(where, c, parts, rates))
         return false;
     *per_solve = single(sum(rates) * scale_of(where)->counted, 1 / sum(rates));
@@ -192,6 +197,37 @@ static bool tail(const setting *where, measurement *result)
     return is_timed;
 }
 
+static bool time_beside_lapack(const setting *where, const contender *who, const char *route,
+                               crowd *c, timing *per_solve)
+{
+    part parts[CROWD_LARGEST];
+    double ignored[CROWD_LARGEST];
+    cast_all(where, ROLE_LAPACK, parts);
+    side *s = side_open(who, where->work);
+    bool is_timed = s && client_call(s, route, ignored) && crowd_grow(c, CROWD_LARGEST) &&
+                    crowd_prepare(c, parts);
+    if (is_timed) {
+        const double counted = scale_of(where)->counted;
+        const window when = window_from_now(where, counted);
+        const double rate = crowd_go(c, when) ? client_keep_calling(s, route, when) : 0;
+        is_timed = rate > 0 && crowd_collect(c, ignored);
+        *per_solve = single(rate * counted, 1 / rate);
+    }
+    side_close(s);
+    return is_timed;
+}
+
+static bool busy(const setting *where, measurement *result)
+{
+    const contender peer = {"peer", is_on_cpu(where) ? &LAPACK_ON_ONE_CORE : &WARM_CUSOLVER,
+                            &MEMORY_ORDINARY};
+    crowd c = {0};
+    bool is_timed = time_beside_lapack(where, &BYSTANDER, where->route, &c, &result->ours) &&
+                    time_beside_lapack(where, &peer, "", &c, &result->peer);
+    crowd_dismiss(&c);
+    return is_timed;
+}
+
 /* The bystander calls back to back until the culprit has its error, and once more. Its longest
  * call spans the fault, since none can succeed between that and the restart. */
 static bool time_longest_call(side *s, const char *route, const crowd *culprit, timing *longest)
@@ -237,6 +273,7 @@ static bool restart(const setting *where, measurement *result)
 const scene MANY_AGAINST_MPS = {many_against_mps, UNIT_RATE, .needs_mps = true};
 const scene MANY_AGAINST_LAPACK = {.play = many_against_lapack, .unit = UNIT_RATE};
 const scene SHARE = {share, UNIT_SHARE, .needs_root = true};
+const scene BUSY = {.play = busy, .unit = UNIT_RATE};
 const scene TAIL = {tail, UNIT_TIME, .bound = 2e-3, .needs_root = true};
 const scene RESTART = {restart, UNIT_TIME, .bound = 2, .needs_root = true};
 

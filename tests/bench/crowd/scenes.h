@@ -19,7 +19,7 @@ typedef struct scene {
     bool needs_root, needs_mps;
 } scene;
 
-extern const scene MANY_AGAINST_MPS, MANY_AGAINST_LAPACK, SHARE, TAIL, RESTART;
+extern const scene MANY_AGAINST_MPS, MANY_AGAINST_LAPACK, SHARE, BUSY, TAIL, RESTART;
 
 /* The setting's row. A failure may still leave its figures. */
 measurement scene_measure(const scene *s, const setting *where);
