@@ -127,13 +127,13 @@ static void name_row(char *name, size_t bytes, const group *g, const size *shape
 }
 
 /* Of the selected daemon. */
-static const char *route_of(const group *g, const workload_input *input)
+static const char *route_of(const group *g, const workload *work)
 {
     if (g->route)
         return g->route;
     eigmux_device_info gpu = {.size = sizeof gpu};
     served(eigmux_device(NULL, 0, &gpu));
-    return route_on_gpu(g->backend, &gpu, input->type, (int64_t)input->n);
+    return route_on_gpu(g->backend, &gpu, work->type, (int64_t)work->n, task_is_whole(&work->task));
 }
 
 static double target_of(const comparison *pair, const measurement *result)
@@ -159,7 +159,7 @@ static void run_row(run *r, const char *name, const group *g, const comparison *
     if (!*work)
         *work = g->operation->create(input);
     if (*work && service_select(g->backend)) {
-        const setting where = {g->backend, route_of(g, input), input, *work, r->pace};
+        const setting where = {g->backend, route_of(g, *work), input, *work, r->pace};
         result = pair->scene ? scene_measure(pair->scene, &where) : measure_pair(pair, &where);
     }
     report_row(&r->table, name, pair->peer ? pair->peer->name : "-",

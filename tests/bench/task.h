@@ -20,4 +20,9 @@ static inline bool task_has_factor(const task *t)
     return !t->is_standard && !t->omits_factor;
 }
 
+static inline bool task_is_whole(const task *t)
+{
+    return t->jobz == 'V' && t->range == 'A';
+}
+
 #endif

@@ -2,10 +2,13 @@
 #ifndef TESTS_SUPPORT_ROUTE_H
 #define TESTS_SUPPORT_ROUTE_H
 
+#include <stdbool.h>
+
 #include "eigmux_types.h"
 
-/* `backend` is the daemon's --backend. A batch takes the route of its members. */
+/* `backend` is the daemon's --backend. A batch takes the route of its members. `is_whole`:
+ * every eigenpair is wanted, with its vector. */
 const char *route_on_gpu(const char *backend, const eigmux_device_info *gpu, eigmux_type type,
-                         int64_t n);
+                         int64_t n, bool is_whole);
 
 #endif

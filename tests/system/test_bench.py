@@ -181,6 +181,7 @@ def test_sweep_covers_each_feature_of_each_interface_and_all_sizes(seed):
     assert len(large) <= 8 and sum("/zhe" in name for name in large) <= 1
     assert max(map(order_of, large)) <= 12000
     assert {f"ladder/{kind}gvd/{n}" for kind in TYPES for n in (32, 33, 3072, 3073)} <= set(names)
+    assert {f"ladder/dsygvd/{n}/values" for n in (64, 65, 2560, 2561)} <= set(names)
 
 
 def test_sweep_repeats_a_case_by_its_seed_and_name():
@@ -215,6 +216,8 @@ def test_sweep_runs_and_its_summary_follows_from_its_rows(tmp_path):
 
     assert min(counted) == figure(r"Worst ratio: ([\d.]+),")
     assert statistics.geometric_mean(counted) == figure(rf"mean: ([\d.]+), of {len(counted)} rows")
-    ladder = [float(row["ours_median"]) for name, row in rows.items() if "ladder/zhe" in name]
-    worst = max(smaller / larger for smaller, larger in itertools.combinations(ladder, 2))
-    assert worst == figure(r"complex128: n = \d+ takes ([\d.]+) times")
+    for suffix, title in ("", "complex128"), ("/values", "complex128 values"):
+        rungs = [name for name in rows if re.fullmatch(rf"ladder/zhegvd/\d+{suffix}", name)]
+        ladder = [float(rows[name]["ours_median"]) for name in rungs]
+        worst = max(smaller / larger for smaller, larger in itertools.combinations(ladder, 2))
+        assert worst == figure(rf"{title}: n = \d+ takes ([\d.]+) times")

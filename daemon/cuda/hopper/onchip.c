@@ -12,9 +12,21 @@
 #define PART_BYTES ((size_t)1 << 30)
 #define SPARE_BYTES ((size_t)60 << 20)
 
+/* Above these orders two stages are quicker, but for the vectors' way back through the second. So
+ * they take whatever wants few vectors or none. A range by value goes with them whatever its jobz,
+ * since a caller may count its eigenvalues first, and must then find as many. */
+static bool is_quicker_in_two_stages(const request *r)
+{
+    static const int orders[SOLVER_TYPES] = {[EIGMUX_FLOAT64] = 2560,
+                                             [EIGMUX_FLOAT32] = 3072,
+                                             [EIGMUX_COMPLEX128] = 1920,
+                                             [EIGMUX_COMPLEX64] = 2816};
+    return r->n > orders[r->type] && (r->jobz == 'N' || r->range != 'A');
+}
+
 static bool serves(const backend_lane *lane, const request *r)
 {
-    return lane->runs_own_kernels && r->n > LEAF_MAX_ORDER &&
+    return lane->runs_own_kernels && r->n > LEAF_MAX_ORDER && !is_quicker_in_two_stages(r) &&
            tridiagonal_fits(r->type, (int)r->n, lane->multiprocessors);
 }
 

@@ -153,7 +153,8 @@ static bool gather_disturbers(const setting *where, crowd *c)
     if (!served(eigmux_device(NULL, 0, &gpu)))
         return false;
     const size_t order = scale_of(where)->hog_order;
-    const char *route = route_on_gpu(where->backend, &gpu, where->input->type, (int64_t)order);
+    const char *route =
+        route_on_gpu(where->backend, &gpu, where->input->type, (int64_t)order, true);
     part parts[1 + SPAWNERS] = {part_of(where, ROLE_HOG, 0, is_on_cpu(where) ? "lapack" : route)};
     parts[0].input.n = order;
     parts[0].is_other_user = true;

@@ -28,7 +28,7 @@ typedef struct sweep_case {
     char name[128];
     interface interface;
     manner manner;
-    bool is_add, is_rung; /* a rung of the ladder has no peer */
+    bool is_add, is_rung; /* a rung of the ladder is set against the others */
     bool is_sparse;
     workload_input input;
     task task; /* a range by value is near `first` and `wanted`, and has no bounds yet */

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "tests/bench/sweep/case.h"
+#include "tests/support/route.h"
 
 /* A family leaves out whatever it does not use. */
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
@@ -252,17 +253,33 @@ static void deal_full_range(dealer *d)
     }
 }
 
-static void add_rungs(dealer *d, int n)
+static void add_rung(dealer *d, int type, char jobz, int n)
 {
     static const family ladder = {SOLVES, BY_C, ON_DEVICE};
     int hand[FEATURES];
     for (int each = 0; each < FEATURES; each++)
-        hand[each] = DECKS[each][0];
-    for (hand[TYPE] = 0; hand[TYPE] < PENCIL_TYPES; hand[TYPE]++) {
-        sweep_case *c = add_case(d, &ladder, hand);
-        c->is_rung = true;
-        c->input.n = n;
-    }
+        hand[each] = each == TYPE ? type : each == JOBZ ? jobz : DECKS[each][0];
+    sweep_case *c = add_case(d, &ladder, hand);
+    c->is_rung = true;
+    c->input.n = n;
+}
+
+static void add_rungs(dealer *d, int n)
+{
+    for (int type = 0; type < PENCIL_TYPES; type++)
+        add_rung(d, type, 'V', n);
+}
+
+/* On both sides of each order where an H100 changes its route. */
+static void add_rungs_for_values(dealer *d, eigmux_type type, int largest)
+{
+    const eigmux_device_info gpu = {.compute_major = 9, .multiprocessors = 132};
+    for (int n = 1; n <= largest; n++)
+        if (strcmp(route_on_gpu("cuda", &gpu, type, n, false),
+                   route_on_gpu("cuda", &gpu, type, n + 1, false)) != 0) {
+            add_rung(d, type, 'N', n);
+            add_rung(d, type, 'N', n + 1);
+        }
 }
 
 static void deal_ladder(dealer *d)
@@ -276,6 +293,8 @@ static void deal_ladder(dealer *d)
     for (int k = 0; k < drawn; k++)
         add_rungs(d, smallest * draw_size(d, k, drawn, STEPS[steps - 1] / smallest) -
                          below(d, smallest));
+    for (int type = 0; type < PENCIL_TYPES; type++)
+        add_rungs_for_values(d, (eigmux_type)type, STEPS[steps - 1]);
 }
 
 /* A subset has up to a third of the spectrum, and half of them start at its bottom. */

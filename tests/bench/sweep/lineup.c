@@ -114,6 +114,9 @@ static void enter_solvers(lineup *sides, const sweep_case *c, bool has_gpu)
 lineup case_lineup(const sweep_case *c, bool has_gpu)
 {
     lineup sides = {.ours = {"eigmux", our_method(c), our_memory(c)}};
+    /* Large values alone can be checked only against a peer's. */
+    if (c->is_rung && has_gpu && c->task.jobz == 'N')
+        enter(&sides, "cusolver", &WARM_CUSOLVER, gpu_memory(c));
     if (c->is_rung)
         return sides;
     if (c->is_add)

@@ -33,7 +33,7 @@ static void print_name(FILE *name, const sweep_case *c)
     }
     driver_name(routine, input->type, &c->task);
     if (c->is_rung) {
-        fprintf(name, "ladder/%s/%zu", routine, input->n);
+        fprintf(name, "ladder/%s/%zu%s", routine, input->n, c->task.jobz == 'N' ? "/values" : "");
         return;
     }
     fprintf(name, "%s/%s/", INTERFACE_NAMES[c->interface], routine);

@@ -64,28 +64,28 @@ static void print_targets(const sweep_case sorted[], int count)
            met(mean >= LEAST_MEAN));
 }
 
-static bool is_timed_rung(const sweep_case *c, eigmux_type type)
+static bool is_timed_rung(const sweep_case *c, eigmux_type type, char jobz)
 {
-    return c->is_rung && c->input.type == type && c->result.ours.calls > 0;
+    return c->is_rung && c->input.type == type && c->task.jobz == jobz && c->result.ours.calls > 0;
 }
 
-static void print_ladder(const sweep_case cases[], int count, eigmux_type type)
+static void print_ladder(const sweep_case cases[], int count, eigmux_type type, char jobz)
 {
     size_t smaller = 0, larger = 0;
     double worst = 0;
     for (const sweep_case *x = cases; x < cases + count; x++)
         for (const sweep_case *y = cases; y < cases + count; y++)
-            if (is_timed_rung(x, type) && is_timed_rung(y, type) && x->input.n < y->input.n &&
-                x->result.ours.median / y->result.ours.median > worst) {
+            if (is_timed_rung(x, type, jobz) && is_timed_rung(y, type, jobz) &&
+                x->input.n < y->input.n && x->result.ours.median / y->result.ours.median > worst) {
                 worst = x->result.ours.median / y->result.ours.median;
                 smaller = x->input.n;
                 larger = y->input.n;
             }
     if (worst > 0)
         printf(
-            "Ladder of %s: n = %zu takes %.3f times as long as n = %zu. Target under %.2f: %s.\n",
-            SCALARS[type].name, smaller, worst, larger, MOST_INVERSION,
-            met(worst < MOST_INVERSION));
+            "Ladder of %s%s: n = %zu takes %.3f times as long as n = %zu. Target under %.2f: %s.\n",
+            SCALARS[type].name, jobz == 'N' ? " values" : "", smaller, worst, larger,
+            MOST_INVERSION, met(worst < MOST_INVERSION));
 }
 
 void summary_print(sweep_case cases[], int count)
@@ -94,6 +94,8 @@ void summary_print(sweep_case cases[], int count)
     print_ranking(cases, count);
     print_targets(cases, count);
     putchar('\n');
-    for (int type = 0; type < PENCIL_TYPES; type++)
-        print_ladder(cases, count, (eigmux_type)type);
+    for (int type = 0; type < PENCIL_TYPES; type++) {
+        print_ladder(cases, count, (eigmux_type)type, 'V');
+        print_ladder(cases, count, (eigmux_type)type, 'N');
+    }
 }

@@ -19,7 +19,7 @@ static bool is_tiny(const workload *work, const eigmux_device_info *gpu)
 {
     const bool is_complex = SCALARS[work->type].is_complex;
     const size_t halves = work->task.jobz == 'N' ? 3 : 2;
-    if (strcmp(route_on_gpu("auto", gpu, work->type, 1), "cusolver") == 0)
+    if (strcmp(route_on_gpu("auto", gpu, work->type, 1, true), "cusolver") == 0)
         return work->n <= (is_complex ? 40 : 64) * halves / 2;
     const size_t largest = (is_complex ? 16 : 20) * halves / 2, n = MAX(work->n, 8);
     return work->count * n * n <= largest * largest;
@@ -36,7 +36,7 @@ static const char *route_of(const run *r, const sweep_case *c, const workload *w
     served(eigmux_device(NULL, 0, &gpu));
     if (!r->has_gpu || (is_on_host && is_tiny(work, &gpu)))
         return "lapack";
-    return route_on_gpu("auto", &gpu, work->type, (int64_t)work->n);
+    return route_on_gpu("auto", &gpu, work->type, (int64_t)work->n, task_is_whole(&work->task));
 }
 
 /* The GPU's rule needs a well-conditioned B, which a stored pencil may lack. */

@@ -1,5 +1,5 @@
-/* route BACKEND TYPE N prints the route that should serve a solve on the first device of the daemon
- * at $EIGMUX_SOCKET, which runs with that --backend. */
+/* route BACKEND TYPE N prints the route that should serve a whole solve on the first device of the
+ * daemon at $EIGMUX_SOCKET, which runs with that --backend. */
 #include "tests/support/route.h"
 
 #include <err.h>
@@ -26,8 +26,8 @@ int main(int argc, char **argv)
     if (eigmux_device(NULL, 0, &device) != 0)
         errx(EXIT_FAILURE, "%s", eigmux_last_error());
     eigmux_close(NULL);
-    puts(device.compute_major == 0
-             ? "lapack"
-             : route_on_gpu(argv[1], &device, type_named(argv[2]), strtoll(argv[3], NULL, 10)));
+    puts(device.compute_major == 0 ? "lapack"
+                                   : route_on_gpu(argv[1], &device, type_named(argv[2]),
+                                                  strtoll(argv[3], NULL, 10), true));
     return EXIT_SUCCESS;
 }

@@ -104,7 +104,7 @@ static int64_t jobs_of(const eigmux_status_info *status, const char *route)
 
 static void status_counts_jobs_by_route(void)
 {
-    const char *solver = device_solve_route(EIGMUX_FLOAT64, 4);
+    const char *solver = device_solve_route(EIGMUX_FLOAT64, 4, true);
     const char *adder = daemon_has_gpu() ? "add-cuda" : "add-cpu";
     call c = {.via = &INTERFACES[VIA_BUFFERS], .jobz = 'V', .uplo = 'L'};
     eigmux_status_info before = daemon_status();

@@ -202,8 +202,10 @@ answer call_gather(staged *s, int status)
 {
     answer a = {.status = status, .count = member_count(&s->call)};
     snprintf(a.route, sizeof a.route, "%s", eigmux_last_route());
+    const char range = s->call.part.range;
+    const bool is_whole = call_wants_vectors(&s->call) && (!range || toupper(range) == 'A');
     if (status >= 0 && s->members->n > 0)
-        expect_solve_route(s->members->type, s->members->n, a.count, uses_device(s));
+        expect_solve_route(s->members->type, s->members->n, is_whole, a.count, uses_device(s));
 
     for (int array = 0; array < ARRAYS; array++)
         block_fetch(&s->blocks[array]);

@@ -18,15 +18,16 @@ static void expect_route(const char *cpu, const char *gpu, bool tiny, bool needs
            "the route is \"%s\", not \"%s\"", route, may_use_gpu ? gpu : cpu);
 }
 
-const char *device_solve_route(eigmux_type type, int n)
+const char *device_solve_route(eigmux_type type, int n, bool is_whole)
 {
-    return daemon_has_gpu() ? route_on_gpu(daemon_option(), daemon_first_device(), type, n)
-                            : "lapack";
+    return daemon_has_gpu()
+               ? route_on_gpu(daemon_option(), daemon_first_device(), type, n, is_whole)
+               : "lapack";
 }
 
-void expect_solve_route(eigmux_type type, int n, int members, bool on_device)
+void expect_solve_route(eigmux_type type, int n, bool is_whole, int members, bool on_device)
 {
-    expect_route("lapack", device_solve_route(type, n), n <= TINY_ORDER && members == 1,
+    expect_route("lapack", device_solve_route(type, n, is_whole), n <= TINY_ORDER && members == 1,
                  on_device || n >= LARGE_ORDER);
 }
 
