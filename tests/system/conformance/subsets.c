@@ -355,8 +355,9 @@ static void batches(void)
 static const struct {
     int n, variant;
     char range;
-} LARGE[] = {{2049, 4, 'I'}, {2050, 9, 'V'}, {2048, 0, 'I'}, {1537, 14, 'I'}, {1100, 3, 'V'},
-             {1025, 1, 'I'}, {1024, 0, 'V'}, {600, 2, 'V'},  {513, 7, 'I'},   {512, 8, 'I'}};
+} LARGE[] = {{1921, 2, 'I'}, {2561, 0, 'V'},  {2049, 4, 'I'}, {2050, 9, 'V'},
+             {2048, 0, 'I'}, {1537, 14, 'I'}, {1100, 3, 'V'}, {1025, 1, 'I'},
+             {1024, 0, 'V'}, {600, 2, 'V'},   {513, 7, 'I'},  {512, 8, 'I'}};
 
 static void verify_large(void *unused, int k)
 {
@@ -364,10 +365,11 @@ static void verify_large(void *unused, int k)
     int n = LARGE[k].n;
     whole s = whole_of("random", pencil_for(LARGE[k].variant, n), variant_uplo(k), k);
     span wanted = {clear_gap_from(&s, k % 2 * n / 2), clear_gap_from(&s, k % 2 * n / 2 + n / 10)};
-    verify(&s, 'V',
-           LARGE[k].range == 'I' ? indices(wanted.first + 1, wanted.end)
-                                 : interval(gap_after(&s, wanted.first), gap_after(&s, wanted.end)),
-           wanted);
+    verify_both_jobs(&s,
+                     LARGE[k].range == 'I'
+                         ? indices(wanted.first + 1, wanted.end)
+                         : interval(gap_after(&s, wanted.first), gap_after(&s, wanted.end)),
+                     wanted);
     whole_free(&s);
 }
 
