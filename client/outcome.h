@@ -1,5 +1,5 @@
 /* What a reply says of each member of a job, once stage_unload has accepted it. These are inline
- * because a batch of small problems would spend a tenth of its time in calling them. */
+ * because the GPU takes only tens of nanoseconds for each member of a batch of small problems. */
 #ifndef CLIENT_OUTCOME_H
 #define CLIENT_OUTCOME_H
 

@@ -12,9 +12,9 @@
 #define PART_BYTES ((size_t)1 << 30)
 #define SPARE_BYTES ((size_t)60 << 20)
 
-/* Above these orders two stages are quicker, but for the vectors' way back through the second. So
- * they take whatever wants few vectors or none. A range by value goes with them whatever its jobz,
- * since a caller may count its eigenvalues first, and must then find as many. */
+/* Above these orders two stages are quicker, unless every vector must go back through both. The
+ * route of a range does not depend on jobz, since a caller may count its eigenvalues first, and
+ * must then find as many. */
 static bool is_quicker_in_two_stages(const request *r)
 {
     static const int orders[SOLVER_TYPES] = {[EIGMUX_FLOAT64] = 2560,

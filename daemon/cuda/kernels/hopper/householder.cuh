@@ -114,6 +114,7 @@ template <class S, template <class> class Exchange> class Householder
     {
         return left == S::ORDER - C && t == 0;
     }
+    // Barrier 1 is the exchange's, and each team has one of those after it.
     INLINE void team_barrier() const
     {
         if constexpr (S::WARPS == 1)
