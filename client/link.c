@@ -17,6 +17,8 @@ enum { PATIENCE_SECONDS = 120 };
 enum { PAUSES = 16 };
 /* With so many requests pending the daemon has work while we wake, so polling gains nothing. */
 enum { PIPELINE_DEPTH = 4 };
+/* A daemon that solves on the CPU needs the cores, so only its tiniest jobs are polled for. */
+static const double CPU_POLL_SECONDS = 60e-6;
 
 static pthread_once_t token_once = PTHREAD_ONCE_INIT;
 static unsigned char token[WIRE_SESSION_BYTES];
@@ -297,9 +299,11 @@ static bool is_pipelined(const wire_link *l)
 
 int link_await(wire_link *l, exchange *x, double deadline, fault *f)
 {
+    const bool on_cpu = strcmp(l->greeting.backend, "cpu") == 0;
+    const double last_poll = on_cpu ? MIN(deadline, vigil_now() + CPU_POLL_SECONDS) : deadline;
     vigil_begin(&l->vigil);
     for (bool in_time = true; x->pending && in_time;) {
-        if (is_pipelined(l) || vigil_now() >= deadline || !vigil_continue(&l->vigil))
+        if (is_pipelined(l) || vigil_now() >= last_poll || !vigil_continue(&l->vigil))
             in_time = pause_for(l, deadline);
         fault cause;
         if (receive(l, &cause) != 0 || push(l, -1, &cause) != 0)
