@@ -159,7 +159,7 @@ static void run_row(run *r, const char *name, const group *g, const comparison *
     if (!*work)
         *work = g->operation->create(input);
     if (*work && service_select(g->backend)) {
-        const setting where = {g->backend, route_of(g, *work), input, *work, r->pace};
+        const setting where = {g->backend, route_of(g, *work), input, *work, r->pace, pair->peer};
         result = pair->scene ? scene_measure(pair->scene, &where) : measure_pair(pair, &where);
     }
     report_row(&r->table, name, pair->peer ? pair->peer->name : "-",

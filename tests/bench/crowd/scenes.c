@@ -220,11 +220,9 @@ static bool time_beside_lapack(const setting *where, const contender *who, const
 
 static bool busy(const setting *where, measurement *result)
 {
-    const contender peer = {"peer", is_on_cpu(where) ? &LAPACK_ON_ONE_CORE : &WARM_CUSOLVER,
-                            &MEMORY_ORDINARY};
     crowd c = {0};
     bool is_timed = time_beside_lapack(where, &BYSTANDER, where->route, &c, &result->ours) &&
-                    time_beside_lapack(where, &peer, "", &c, &result->peer);
+                    time_beside_lapack(where, where->peer, "", &c, &result->peer);
     crowd_dismiss(&c);
     return is_timed;
 }

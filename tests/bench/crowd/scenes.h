@@ -9,6 +9,7 @@ typedef struct setting {
     const workload_input *input;
     workload *work; /* made from `input` */
     pace pace;
+    const contender *peer; /* the row's; most scenes bring their own */
 } setting;
 
 typedef struct scene {
