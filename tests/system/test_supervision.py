@@ -196,15 +196,19 @@ def test_a_restart_on_a_kept_socket_costs_even_jobs_in_place_nothing(tmp_path):
             daemon.command = ["sh", "-c", script, "sh", *daemon.command]
             return daemon
 
-        with standard_input(listener), activated() as first, Connection(tmp_path / "s") as mux:
+        with (
+            standard_input(listener),
+            activated() as first,
+            Wire(tmp_path / "s") as idle,  # the oldest connection is the last to be dismissed
+            Connection(tmp_path / "s") as mux,
+        ):
             first.switch("hold")
             jobs = [[shared_copy(each) for each in (A, B, 0 * VALUES)] for _ in range(5)]
             waits = [mux.submit(len(A), a=a, b=b, w=w, jobz=b"V", device=1) for a, b, w in jobs]
             first.await_solves(2)
-            with Wire(tmp_path / "s") as idle:
-                idle.call("hello")
-                first.terminate()
-                assert idle.receive()[1] == "closing"
+            idle.call("hello")
+            first.terminate()
+            assert idle.receive()[1] == "closing"
             first.switch("hold", on=False)
             assert first.process.wait(30) == 0
             with activated() as second:
