@@ -2,7 +2,6 @@
 that. Each gets a new daemon. DIVISOR makes the sizes smaller."""
 
 import ctypes
-import re
 import sys
 import time
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from support.daemon import Daemon
+from support.daemon import Daemon, memory_of
 from support.library import Connection, last_error, lib
 from support.wire import status_of
 
@@ -52,20 +51,16 @@ def vectors(n):
     return a.nbytes + b.nbytes, call, check
 
 
-def private_bytes(pid):
-    return 1024 * int(re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
-
-
 def measure(backend, input_bytes, call, check):
     """Milliseconds of the best warm call, then MiB of inputs, shared, workspace and private."""
     with Daemon(backend) as daemon, Connection(daemon.socket) as connection:
         pid = status_of(daemon)["pid"]
-        idle, seconds = private_bytes(pid), []
+        idle, seconds = memory_of(pid, "RssAnon"), []
         for _ in range(3):
             start = time.perf_counter()
             assert call(connection) == 0, last_error()
             seconds.append(time.perf_counter() - start)
-        status, grown = status_of(daemon), private_bytes(pid) - idle
+        status, grown = status_of(daemon), memory_of(pid, "RssAnon") - idle
     check()
     sizes = input_bytes, status["region_bytes"], status["workspace_bytes"], grown
     return [1e3 * min(seconds), *(size / 2**20 for size in sizes)]

@@ -5,12 +5,10 @@ EIGMUX_TEST_SEED chooses other jobs and kills. With -s, each stage prints its co
 
 import json
 import os
-import re
 from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
-from support.daemon import SANITIZED, THREADED, Daemon, wait_until
+from support.daemon import SANITIZED, THREADED, Daemon, memory_of, wait_until
 from support.wire import Wire
 
 SEED = int(os.environ.get("EIGMUX_TEST_SEED", 1))
@@ -49,11 +47,10 @@ class Footprint:
         with Wire(daemon.socket) as wire:
             wait_until(lambda: is_at_rest(wire.call("status")))
             device, status = wire.call("devices")["devices"][0], wire.call("status")
-            folders = [Path(f"/proc/{pid}") for pid in (daemon.process.pid, status["pid"])]
-            self.descriptors = [len(list((folder / "fd").iterdir())) for folder in folders]
+            pids = daemon.process.pid, status["pid"]
+            self.descriptors = [len(os.listdir(f"/proc/{pid}/fd")) for pid in pids]
         self.epoch = status["epoch"]
-        reports = "".join((folder / "status").read_text() for folder in folders)
-        self.host_bytes = 1024 * sum(map(int, re.findall(r"VmRSS:\s*(\d+)", reports)))
+        self.host_bytes = sum(map(memory_of, pids))
         # A CPU's free memory is not the daemon's doing.
         in_use = device["total_bytes"] - device["free_bytes"]
         self.gpu_bytes = in_use if daemon.backend == "cuda" else 0

@@ -1,6 +1,7 @@
 """Where the programs under test are, and a daemon on a socket of its own."""
 
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -34,6 +35,11 @@ def wait_until(condition, seconds=30):
     while not condition():
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.005)
+
+
+def memory_of(pid, key="VmRSS"):
+    """Bytes, by a key of the process's status in /proc."""
+    return 1024 * int(re.search(rf"{key}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
 
 
 class Daemon:

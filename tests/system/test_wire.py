@@ -3,12 +3,11 @@
 import os
 import re
 import sys
-from pathlib import Path
 
 import msgpack
 import numpy as np
 import pytest
-from support.daemon import ROOT, Daemon, wait_until
+from support.daemon import ROOT, Daemon, memory_of, wait_until
 from support.wire import E, Wire, assert_values, inline, memfd, pencil
 
 
@@ -108,10 +107,10 @@ def test_a_waiting_job_keeps_its_large_inputs_while_more_arrive(faulty):
 
 def test_the_memory_of_a_large_message_goes_back():
     with Daemon("cpu") as daemon, Wire(daemon.socket) as wire:
-        report = Path(f"/proc/{wire.call('status')['pid']}/status")
+        pid = wire.call("status")["pid"]
 
         def mebibytes(key):
-            return int(re.search(rf"{key}:\s*(\d+)", report.read_text())[1]) >> 10
+            return memory_of(pid, key) >> 20
 
         before = mebibytes("VmRSS")
         wire.call("add", n=4 << 20, a=bytes(32 << 20), b=bytes(32 << 20))
